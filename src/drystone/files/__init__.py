@@ -1,0 +1,1 @@
+"""Readers, writers and schemas. Units and axes are converted here and nowhere else."""

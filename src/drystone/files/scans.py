@@ -1,0 +1,70 @@
+"""STL and PLY, by way of trimesh's parsers."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from trimesh.exchange import ply, stl
+
+from drystone.errors import InputError
+from drystone.files.raw import RawFile, RawMesh
+from drystone.files.text import read_bytes
+from drystone.geometry.polygons import triangulate
+
+_AGAIN = "The file may be cut short or damaged: export it again"
+
+
+def read_stl(path: Path) -> RawFile:
+    data = read_bytes(path)
+    promised = int.from_bytes(data[80:84], "little")
+    binary = len(data) == 84 + 50 * promised
+    if not binary and not re.match(rb"(\xef\xbb\xbf)?\s*solid[^\n]*\s+(facet|endsolid)", data, re.IGNORECASE):
+        held = max(0, len(data) - 84) // 50
+        if held < promised or len(data) < 84:
+            raise InputError(f"its header promises {promised} triangles, but it holds {held}", _AGAIN, file=path)
+        data, binary = data[: 84 + 50 * promised], True  # some exporters pad the end
+    if not binary and b"endsolid" not in data.rstrip().rpartition(b"\n")[2].lower():
+        raise InputError("it does not end with 'endsolid'", _AGAIN, file=path)
+    loaded = _parse(path, stl.load_stl_binary if binary else stl.load_stl_ascii, data)
+    parts = loaded.get("geometry", {"": loaded})
+    return RawFile([_mesh(path, name, part.get("vertices"), part.get("faces")) for name, part in parts.items()], [], binary)
+
+
+def read_ply(path: Path) -> RawFile:
+    loaded = _parse(path, ply.load_ply, read_bytes(path), fix_texture=False, skip_materials=True)
+    elements = loaded.get("metadata", {}).get("_ply_raw", {})
+    faces, columns = loaded.get("faces"), elements.get("face", {}).get("data")
+    if isinstance(columns, dict):  # the faces as written: trimesh would fan them, and fill in a concave one
+        faces = columns.get("vertex_indices", columns.get("vertex_index", faces))
+    mesh = _mesh(path, "", loaded.get("vertices"), faces)
+    single = "f4" in str(elements.get("vertex", {}).get("properties", {}).get("x"))
+    return RawFile([mesh], [], single)
+
+
+def _parse(path: Path, parser: Any, data: bytes, **options: bool) -> dict[str, Any]:
+    try:
+        return dict(parser(io.BytesIO(data), **options))
+    except Exception as error:  # trimesh raises whatever a damaged file happens to cause
+        problem = f"it cannot be read as {path.suffix[1:].upper()} ({error})"
+        raise InputError(problem, f"{_AGAIN}, with triangles only", file=path) from error
+
+
+def _mesh(path: Path, name: str, points: Any, faces: Any) -> RawMesh:
+    if points is None or faces is None or not len(faces):
+        raise InputError("it holds no faces", f"If it is a point cloud, mesh it first. {_AGAIN}", file=path)
+    try:
+        with np.errstate(invalid="ignore"):
+            vertices = np.array(points, np.float64)
+        regular = faces.ndim == 2 and faces.dtype != object
+        corners = np.array(faces if regular else np.concatenate(faces), np.int64)
+    except (TypeError, ValueError):
+        raise InputError("its vertices or faces are incomplete", _AGAIN, file=path) from None
+    bad = np.flatnonzero(~np.isfinite(vertices).all(axis=1))
+    if len(bad):
+        remedy = "Delete the bad vertices, or export it again"
+        raise InputError("a coordinate is NaN or infinite", remedy, file=path, item=f"vertex {bad[0]}")
+    if min(map(len, faces[:1] if regular else faces)) < 3 or corners.min() < 0 or corners.max() >= len(vertices):
+        raise InputError("a face does not name three or more of the file's vertices", _AGAIN, file=path)
+    return RawMesh(name, vertices, triangulate(vertices, corners if regular else list(faces))[0])

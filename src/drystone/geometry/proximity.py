@@ -1,0 +1,81 @@
+"""Exact distance and overlap between solids, containment included."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import manifold3d
+import numpy as np
+
+from drystone.arrays import Array, Ints, norm
+from drystone.geometry.boxes import meeting
+from drystone.geometry.forest import Forest, point_distances, surface_distance
+from drystone.geometry.repair import winding_number
+from drystone.geometry.scene import Scene
+from drystone.geometry.solid import Overlap, Solid
+from drystone.geometry.tolerance import Tolerance
+
+
+def distance(one: Solid, other: Solid) -> float:
+    """The least distance between two solids: zero where they touch or cross, or one holds the other."""
+    scene = Scene([one, other], Tolerance.of([one, other]))
+    return 0.0 if _nested(scene, 0, 1) else surface_distance(Forest.of(scene), 0, 1, math.inf)
+
+
+def overlaps(solids: Sequence[Solid], deeper_than: float = 0.0) -> list[Overlap]:
+    """Every overlap among the solids, deepest first."""
+    scene = Scene(solids, Tolerance.of(solids))
+    return overlaps_among(scene, Forest.of(scene), *meeting(scene.low, scene.high), deeper_than)
+
+
+def overlaps_among(scene: Scene, forest: Forest, first: Ints, second: Ints, deeper_than: float) -> list[Overlap]:
+    """The overlaps of chosen pairs. The trees find the suspects, and a boolean in doubles measures each."""
+    manifolds: dict[int, Any] = {}
+    found = []
+    for a, b in zip(first.tolist(), second.tolist(), strict=True):
+        if surface_distance(forest, a, b, scene.tolerance.weld) == scene.tolerance.weld and not _nested(scene, a, b):
+            continue
+        for body in {a, b} - manifolds.keys():
+            manifolds[body] = as_manifold(scene.solids[body], scene.origin)
+        shared = manifolds[a] ^ manifolds[b]
+        if shared.is_empty() or shared.volume() <= 0:
+            continue
+        corners = np.array(shared.to_mesh64().vert_properties[:, :3], order="C")
+        deepest = max(point_distances(forest, body, corners).max() for body in (a, b))
+        depth = max(deepest, *(2 * part.volume() / max(part.surface_area(), 1e-300) for part in shared.decompose()))
+        if depth > deeper_than:
+            found.append(Overlap(scene.solids[a].name, scene.solids[b].name, float(depth), shared.volume()))
+    return sorted(found, key=lambda overlap: -overlap.depth)
+
+
+def nearest_body(scene: Scene, forest: Forest, body: int) -> tuple[int, float]:
+    """The other body whose surface is nearest, and how far away it is."""
+    bounds = norm(np.maximum(0.0, np.maximum(scene.low - scene.high[body], scene.low[body] - scene.high)))
+    nearest, least = body, math.inf
+    for other in bounds.argsort().tolist():
+        if bounds[other] >= least:
+            break
+        if other != body and (found := surface_distance(forest, body, other, least)) < least:
+            nearest, least = other, found
+    return nearest, least
+
+
+def as_manifold(solid: Solid, origin: Array) -> Any:
+    """The solid for manifold3d, in doubles and about an origin."""
+    return manifold3d.Manifold(manifold3d.Mesh64(solid.vertices - origin, solid.triangles.astype(np.uint64)))
+
+
+def from_manifold(name: str, manifold: Any) -> Solid:
+    mesh = manifold.to_mesh64()
+    return Solid(name, mesh.vert_properties[:, :3], mesh.tri_verts)
+
+
+def _nested(scene: Scene, a: int, b: int) -> bool:
+    """Whether either of two bodies whose surfaces are apart lies inside the other."""
+    starts = scene.triangle_starts
+    return any(
+        (scene.low[inner] >= scene.low[outer]).all()
+        and (scene.high[inner] <= scene.high[outer]).all()
+        and winding_number(scene.corners[starts[outer] : starts[outer + 1]], scene.corners[starts[inner], 0]) > 0.5
+        for inner, outer in ((a, b), (b, a))
+    )

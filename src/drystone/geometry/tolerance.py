@@ -1,0 +1,44 @@
+"""Every geometric threshold, from one length."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from drystone.errors import require_positive
+from drystone.geometry.solid import Solid
+
+WELD = 1e-6
+OVERLAP = 1e-4
+GAP = 1e-3
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Thresholds in metres, in proportion to the size of a typical free body."""
+
+    size: float
+    gap: float  # surfaces this near each other, or this far into each other, touch
+
+    @classmethod
+    def of(cls, free: Iterable[Solid], gap: float | None = None) -> "Tolerance":
+        """From the median diagonal. Supports are left out, so that a large one widens nothing."""
+        size = float(np.median([solid.diagonal for solid in free]))
+        if gap is not None:
+            require_positive("gap", gap)
+        return cls(size, GAP * size if gap is None else gap)
+
+    @property
+    def weld(self) -> float:
+        """Points this near each other are the same point."""
+        return WELD * self.size
+
+    @property
+    def overlap(self) -> float:
+        """The deepest that planned stones may overlap."""
+        return OVERLAP * self.size
+
+    @property
+    def sliver(self) -> float:
+        """A bearing narrower than this carries nothing. A wider gap does not change it."""
+        return min(self.gap, GAP * self.size)

@@ -1,0 +1,16 @@
+"""Compilation of hot loops. Importing this module loads numba, which takes about a second.
+
+numba's cache does not notice an edit to a helper in another file: delete `__pycache__` after one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use, keep the code on disk, and let other threads run meanwhile."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

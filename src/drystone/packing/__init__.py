@@ -1,0 +1,1 @@
+"""Containers, and the searches that place stones in them."""

@@ -1,0 +1,60 @@
+"""What every search is given: a rule for when to stop, and somewhere to report progress."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from drystone.errors import require_positive
+
+
+@dataclass(frozen=True)
+class Seconds:
+    """Stop after this much wall-clock time."""
+
+    limit: float
+
+    def __post_init__(self) -> None:
+        require_positive("time", self.limit, or_zero=True)
+
+
+@dataclass(frozen=True)
+class Iterations:
+    """Stop after this many iterations, so that the same seed gives the same result."""
+
+    limit: int
+
+    def __post_init__(self) -> None:
+        require_positive("iterations", self.limit)
+
+
+Stop: TypeAlias = Seconds | Iterations
+
+
+class Budget:
+    """A stop rule that has been started."""
+
+    def __init__(self, stop: Stop) -> None:
+        self._stop, self._start = stop, time.monotonic()
+        self.iterations = 0
+
+    @property
+    def spent(self) -> float:
+        """The share used so far; at 1 the search stops."""
+        used = self.iterations if isinstance(self._stop, Iterations) else time.monotonic() - self._start
+        return min(1.0, used / self._stop.limit) if self._stop.limit else 1.0
+
+
+class Progress(NamedTuple):
+    """How far a stage of the work has come."""
+
+    stage: str
+    done: float  # from 0 to 1
+    detail: str = ""
+
+
+OnProgress: TypeAlias = Callable[[Progress], None]
+
+
+def ignore(progress: Progress) -> None:
+    """The listener for callers who do not follow progress."""

@@ -1,0 +1,1 @@
+"""Assemblies of rigid bodies: their contacts, their equilibrium, and settling."""

@@ -1,0 +1,53 @@
+"""Contacts between any two meshes: patches where facets bear, and points where corners and ridges do."""
+
+import numpy as np
+
+from drystone.arrays import Bools, Ints, dot, expand
+from drystone.geometry.boxes import close_pairs
+from drystone.geometry.forest import Forest, near_triangles, triangles_around
+from drystone.geometry.scene import Scene
+from drystone.geometry.touches import Features, Limits, find_touches
+from drystone.stability.blocks import KNIFE_EDGE
+from drystone.stability.contacts import Contacts
+from drystone.stability.patches import FACING, find_patches
+
+MISS = np.radians(2.0)  # how far a point contact's normal may lie from those of either surface
+
+
+def mesh_contacts(scene: Scene, forest: Forest, first: Ints, second: Ints) -> Contacts:
+    tolerance, count = scene.tolerance, len(scene.facets.areas)
+    near = near_triangles(forest, first, second, tolerance.gap)
+    one, other = scene.facets.of_triangle[near[:, 1:]].T
+    patches = find_patches(scene, *np.divmod(np.unique(one * count + other), count))
+    touches = find_touches(forest, Features.of(scene), near, Limits(tolerance.gap, tolerance.gap, tolerance.weld, MISS))
+    points = Contacts.at_points(first[touches.pair], second[touches.pair], touches.points, touches.normals)
+    points = points[np.abs(touches.gaps).argsort(kind="stable")]
+    points = points[~_repeated(patches, points, tolerance.gap)]
+    return Contacts.joined([patches, points[~_on_knife_edge(scene, forest, points)]])
+
+
+def _repeated(patches: Contacts, points: Contacts, distance: float) -> Bools:
+    """The points that say again what a patch's corner or an earlier point says."""
+    both = Contacts.joined([patches, points])
+    one, other = close_pairs(both.points, distance)
+    alike = dot(both.normals[one], both.normals[other]) > np.cos(np.where(one < len(patches), FACING, MISS))
+    alike &= (both.a[one] == both.a[other]) & (both.b[one] == both.b[other])
+    return np.isin(np.arange(len(patches), len(both)), other[alike])
+
+
+def _on_knife_edge(scene: Scene, forest: Forest, contacts: Contacts) -> Bools:
+    """The points where a second, quite different plane also parts the bodies, so that either can slip off."""
+    tolerance = scene.tolerance
+    bodies = np.stack([contacts.a, contacts.b], axis=1).ravel()
+    around, starts = triangles_around(forest, bodies, contacts.points.repeat(2, axis=0), tolerance.gap)
+    side = expand(starts, np.arange(len(bodies)))[0]
+    towards = scene.normals[around] * np.where(side % 2, -1.0, 1.0)[:, None]
+    askew = (dot(towards, contacts.normals[side // 2]) < np.cos(KNIFE_EDGE)) & towards.any(axis=1)
+    slips = np.zeros(len(contacts), np.bool_)
+    for k in np.unique(side[askew] // 2):
+        start, middle, end = starts[2 * k : 2 * k + 3]
+        if start < middle < end:
+            heights = scene.corners[around[start:end]] @ towards[start:end][askew[start:end]].T
+            clearance = heights[middle - start :].min(axis=(0, 1)) - heights[: middle - start].max(axis=(0, 1))
+            slips[k] = (clearance >= -tolerance.sliver).any()
+    return slips

@@ -1,0 +1,82 @@
+"""The equilibrium equations, `matrix @ f + load = 0`, sparse and free of units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from drystone.arrays import Array, Ints, cross, frames
+from drystone.solvers.cone import Sparse
+from drystone.stability.assembly import Assembly
+from drystone.stability.contacts import Contacts
+from drystone.stability.loading import Loading
+
+
+@dataclass(frozen=True, eq=False)
+class Statics:
+    """Six rows for each free body, and three unknowns at each contact: the normal force, then two tangents.
+
+    Forces are in units of the median weight, and each body's arms in units of its own diagonal. The
+    transpose carries motions to contacts: `matrix.T @ q` is how `b` moves from `a`, and opening is positive.
+    """
+
+    assembly: Assembly
+    contacts: Contacts
+    friction: Array  # (k,)
+
+    @classmethod
+    def of(cls, assembly: Assembly, contacts: Contacts, friction: Array | float) -> "Statics":
+        return cls(assembly, contacts, np.broadcast_to(friction, len(contacts)).astype(np.float64))
+
+    @cached_property
+    def unit_force(self) -> float:
+        return float(np.median(self.assembly.weights[self.assembly.free]))
+
+    @cached_property
+    def weights(self) -> Array:  # (6 free,) the weight of each row's body
+        return self.assembly.weights[self.assembly.free].repeat(6) / self.unit_force
+
+    @cached_property
+    def axes(self) -> Array:  # (k, 3, 3)
+        return frames(self.contacts.normals)
+
+    @cached_property
+    def matrix(self) -> Sparse:
+        assembly, contacts = self.assembly, self.contacts
+        slots = np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1)
+        sides = np.stack([contacts.a, contacts.b], axis=1)
+        arms = (contacts.points[:, None] - assembly.centroids[sides]) / assembly.diagonals[sides, None]
+        return wrench_matrix(slots[sides], arms, self.axes, len(assembly.free))
+
+    def load(self, loading: Loading) -> Array:  # (6 free,)
+        wrenches = loading.wrenches(self.assembly) / self.unit_force
+        wrenches[:, 3:] /= self.assembly.diagonals[:, None]
+        return wrenches[self.assembly.free].ravel()
+
+    def forces(self, f: Array) -> Array:  # (3 k,) -> (k, 3) in newtons, along the world's axes
+        forces: Array = self.unit_force * np.einsum("ki,kij->kj", f.reshape(-1, 3), self.axes)
+        return forces
+
+    def velocities(self, q: Array) -> Array:  # (6 free,) -> (bodies, 6): of the centroid, and about it
+        velocities = np.zeros((len(self.assembly.bodies), 6))
+        velocities[self.assembly.free] = q.reshape(-1, 6)
+        velocities[:, 3:] /= self.assembly.diagonals[:, None]
+        return velocities
+
+
+def wrench_matrix(slots: Ints, arms: Array, axes: Array, bodies: int) -> Sparse:
+    """From forces along each contact's axes to the force and moment on each body.
+
+    `slots` (k, 2) numbers each contact's `a` and `b`, with -1 for a fixed body; `arms` is (k, 2, 3) and
+    `axes` is (k, d, 3).
+    """
+    count, width = axes.shape[:2]
+    forces = axes[:, :, None] * np.array([[-1.0], [1.0]])  # (k, d, 2, 3)
+    values = np.concatenate([forces, cross(arms[:, None], forces)], axis=-1)
+    rows = np.broadcast_to(6 * slots[:, None, :, None] + np.arange(6), values.shape)
+    kept = (rows >= 0) & (np.abs(values) > 1e-14)  # level joints have many exact zeros, which speed the solve
+    starts = np.concatenate([[0], np.cumsum(kept.reshape(count * width, 12).sum(axis=1))])
+    matrix = sparse.csc_array((values[kept], rows[kept], starts), shape=(6 * bodies, count * width))
+    matrix.sort_indices()
+    return matrix

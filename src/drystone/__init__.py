@@ -1,0 +1,64 @@
+"""Stone held by weight and friction alone: does it stand, and how tightly does it pack?
+
+Names are imported on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from drystone.errors import DrystoneError as DrystoneError
+    from drystone.errors import InputError as InputError
+    from drystone.files.model import Model as Model
+    from drystone.files.model import read as read
+    from drystone.geometry.proximity import distance as distance
+    from drystone.geometry.proximity import overlaps as overlaps
+    from drystone.geometry.repair import mend as mend
+    from drystone.geometry.solid import Solid as Solid
+    from drystone.jobs.check_result import CheckResult as CheckResult
+    from drystone.jobs.checking import check as check
+    from drystone.jobs.loading import load as load
+    from drystone.jobs.pack_result import PackResult as PackResult
+    from drystone.jobs.packing import pack as pack
+    from drystone.jobs.verifying import Verification as Verification
+    from drystone.jobs.verifying import verify as verify
+    from drystone.packing.container import Box as Box
+    from drystone.search import Iterations as Iterations
+    from drystone.search import Progress as Progress
+    from drystone.search import Seconds as Seconds
+    from drystone.stability.assembly import Body as Body
+    from drystone.stability.friction import Pyramid as Pyramid
+    from drystone.stability.verdict import Verdict as Verdict
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "errors": "DrystoneError InputError",
+    "files.model": "Model read",
+    "geometry.proximity": "distance overlaps",
+    "geometry.repair": "mend",
+    "geometry.solid": "Solid",
+    "jobs.check_result": "CheckResult",
+    "jobs.checking": "check",
+    "jobs.loading": "load",
+    "jobs.pack_result": "PackResult",
+    "jobs.packing": "pack",
+    "jobs.verifying": "Verification verify",
+    "packing.container": "Box",
+    "search": "Iterations Progress Seconds",
+    "stability.assembly": "Body",
+    "stability.friction": "Pyramid",
+    "stability.verdict": "Verdict",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'drystone' has no attribute '{name}'")
+        return getattr(import_module(f"drystone.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -29,7 +29,9 @@ def read_stl(path: Path) -> RawFile:
         raise InputError("it does not end with 'endsolid'", _AGAIN, file=path)
     loaded = _parse(path, stl.load_stl_binary if binary else stl.load_stl_ascii, data)
     parts = loaded.get("geometry", {"": loaded})
-    return RawFile([_mesh(path, name, part.get("vertices"), part.get("faces")) for name, part in parts.items()], [], binary)
+    return RawFile(
+        [_mesh(path, name, part.get("vertices"), part.get("faces")) for name, part in parts.items()], [], binary
+    )
 
 
 def read_ply(path: Path) -> RawFile:

@@ -12,7 +12,9 @@ def read_bytes(path: Path) -> bytes:
     except FileNotFoundError:
         raise InputError("there is no such file", "Check the path", file=path) from None
     except OSError as error:
-        raise InputError(f"it cannot be read ({error.strerror})", "Check the path and its permissions", file=path) from None
+        raise InputError(
+            f"it cannot be read ({error.strerror})", "Check the path and its permissions", file=path
+        ) from None
     if not data.strip():
         raise InputError("the file is empty", "Save or copy it again", file=path)
     return data

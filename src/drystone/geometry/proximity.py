@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import manifold3d
 import numpy as np
 
-from drystone.arrays import Array, Ints, norm
+from drystone.arrays import Ints, norm
 from drystone.geometry.boxes import meeting
 from drystone.geometry.forest import Forest, point_distances, surface_distance
+from drystone.geometry.manifolds import as_manifold
 from drystone.geometry.repair import winding_number
 from drystone.geometry.scene import Scene
 from drystone.geometry.solid import Overlap, Solid
@@ -58,16 +58,6 @@ def nearest_body(scene: Scene, forest: Forest, body: int) -> tuple[int, float]:
         if other != body and (found := surface_distance(forest, body, other, least)) < least:
             nearest, least = other, found
     return nearest, least
-
-
-def as_manifold(solid: Solid, origin: Array) -> Any:
-    """The solid for manifold3d, in doubles and about an origin."""
-    return manifold3d.Manifold(manifold3d.Mesh64(solid.vertices - origin, solid.triangles.astype(np.uint64)))
-
-
-def from_manifold(name: str, manifold: Any) -> Solid:
-    mesh = manifold.to_mesh64()
-    return Solid(name, mesh.vert_properties[:, :3], mesh.tri_verts)
 
 
 def _nested(scene: Scene, a: int, b: int) -> bool:

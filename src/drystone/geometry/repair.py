@@ -134,7 +134,9 @@ def _wind_alike(triangles: Ints, labels: Ints) -> Ints | None:
     count, tail = len(triangles), triangles.ravel()
     one, other = labels.argsort(kind="stable").reshape(-1, 2).T
     clash = count * (tail[one] == tail[other])
-    side = components(2 * count, np.r_[one // 3, one // 3 + count], np.r_[clash, count - clash] + np.tile(other // 3, 2))
+    side = components(
+        2 * count, np.r_[one // 3, one // 3 + count], np.r_[clash, count - clash] + np.tile(other // 3, 2)
+    )
     kept, flipped = side[:count], side[count:]
     if (kept == flipped).any():
         return None

@@ -46,7 +46,9 @@ class Features(NamedTuple):
         ridges, folds = (np.bincount(tail, chosen) for chosen in (scene.folds > 0, scene.folds != 0))
         listed = np.zeros(len(tail), np.bool_)
         listed[np.unique(tail, return_index=True)[1]] = True
-        return Features(scene.twin, listed & ((folds >= 3) & (ridges > 0))[tail], (scene.folds > 0) & (index < scene.twin))
+        return Features(
+            scene.twin, listed & ((folds >= 3) & (ridges > 0))[tail], (scene.folds > 0) & (index < scene.twin)
+        )
 
 
 class Limits(NamedTuple):
@@ -151,7 +153,9 @@ def _ridge_on_ridge(forest: Forest, twin: Ints, one: int, other: int, limits: Li
     gap = dot(minus(q, p), normal)
     if not -limits.depth <= gap <= limits.reach:
         return p, u, math.inf
-    miss = max(_edge_miss(forest.normals, twin, one, normal), _edge_miss(forest.normals, twin, other, scaled(normal, -1.0)))
+    miss = max(
+        _edge_miss(forest.normals, twin, one, normal), _edge_miss(forest.normals, twin, other, scaled(normal, -1.0))
+    )
     return along(along(p, u, s), normal, gap / 2), normal, gap if miss <= limits.angle else math.inf
 
 

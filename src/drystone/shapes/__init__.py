@@ -1,1 +1,5 @@
-"""Generated geometry."""
+"""Generated stones and structures."""
+
+from drystone.shapes.stones import rubble
+
+__all__ = ["rubble"]

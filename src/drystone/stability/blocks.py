@@ -30,7 +30,9 @@ def _between(scene: Scene, first: Ints, second: Ints) -> tuple[Contacts, Bools]:
     facets, tolerance, count = scene.facets, scene.tolerance, len(first)
     side, facet = expand(facets.body_starts, np.stack([first, second], axis=1).ravel())
     rows, vertex = expand(scene.vertex_starts, np.stack([second, first], axis=1).ravel()[side])
-    heights = np.minimum.reduceat(dot(scene.vertices[vertex], facets.normals[facet[rows]]), offsets(np.bincount(rows))[:-1])
+    heights = np.minimum.reduceat(
+        dot(scene.vertices[vertex], facets.normals[facet[rows]]), offsets(np.bincount(rows))[:-1]
+    )
     clearance = heights - dot(facets.centres[facet], facets.normals[facet])  # of the other body, over each facet
     pair, towards = side // 2, facets.normals[facet] * np.where(side % 2, -1.0, 1.0)[:, None]
 

@@ -52,7 +52,9 @@ def survey(assembly: Assembly) -> Survey:
             nearest, distance = nearest_body(scene, forest, body)
             loose.append(Loose(assembly.names[body], assembly.names[nearest], distance))
     contacts = contacts[np.lexsort((contacts.patch, contacts.b, contacts.a))]
-    return Survey(replace(contacts, points=contacts.points + scene.origin, joint=_joints(contacts, gap)), overlaps, loose)
+    return Survey(
+        replace(contacts, points=contacts.points + scene.origin, joint=_joints(contacts, gap)), overlaps, loose
+    )
 
 
 def _untouched(assembly: Assembly, contacts: Contacts) -> Ints:

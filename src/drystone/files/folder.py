@@ -1,0 +1,90 @@
+"""The result folder, written and read."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from drystone.errors import InputError, listing
+from drystone.files.obj import obj_text, read_obj
+from drystone.files.schema import FORMAT, RECORDS, ResultRecord
+from drystone.files.text import read_text
+from drystone.files.writing import write_files
+from drystone.geometry.solid import Solid
+
+RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
+_OWN = (RESULT, MODEL, BOUNDARY, REPORT)
+_AGAIN = "Restore the folder from a copy, or run the job again"
+
+
+class Folder(NamedTuple):
+    record: ResultRecord
+    solids: Sequence[Solid]  # in the order of the record's bodies
+    boundary: Solid | None = None
+
+
+def require_room(path: Path) -> None:
+    """Refuse a place where saving would overwrite anything but an earlier result."""
+    if path.exists() and not path.is_dir():
+        raise InputError("it is a file, not a folder", "Choose another place for the result", file=path)
+    if (taken := [name for name in _OWN if (path / name).exists()]) and not _holds_result(path):
+        problem = f"it holds {listing(taken)}, but no result of drystone's"
+        raise InputError(problem, "Choose another folder, so that nothing is overwritten", file=path)
+
+
+def write_folder(path: Path, folder: Folder, others: Mapping[str, str | bytes]) -> None:
+    require_room(path)
+    files: dict[str, str | bytes] = {MODEL: obj_text(folder.solids), **others}
+    if folder.boundary:
+        files[BOUNDARY] = obj_text([folder.boundary])
+    files[RESULT] = folder.record.model_dump_json(exclude_unset=True) + "\n"
+    write_files(path, files)
+    for stale in set(_OWN) - files.keys():
+        (path / stale).unlink(missing_ok=True)
+
+
+def read_folder(path: Path) -> Folder:
+    if not (path / RESULT).is_file():
+        raise InputError(f"it holds no {RESULT}", "Name a folder that a drystone job has written", file=path)
+    record = _record(path / RESULT)
+    solids = _solids(path / MODEL)
+    names = [body.name for body in record.bodies]
+    if sorted(names) != sorted(solid.name for solid in solids):
+        odd = sorted({solid.name for solid in solids} ^ set(names)) or ["a name is used twice"]
+        raise InputError(f"{MODEL} and {RESULT} name different bodies ({listing(odd)})", _AGAIN, file=path)
+    by_name = {solid.name: solid for solid in solids}
+    boundary = None if record.job == "check" else _solids(path / BOUNDARY)[0]
+    return Folder(record, [by_name[name] for name in names], boundary)
+
+
+def _holds_result(path: Path) -> bool:
+    try:
+        with (path / RESULT).open("rb") as file:
+            start = file.read(200)
+    except OSError:
+        return False
+    return b'"format"' in start and b'"job"' in start
+
+
+def _record(path: Path) -> ResultRecord:
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not JSON ({error.msg})", _AGAIN, file=path, item=f"line {error.lineno}") from None
+    if not isinstance(data, dict) or "format" not in data:
+        raise InputError("it is not a result of drystone's", "Name a folder that a job has written", file=path)
+    if data["format"] != FORMAT or str(data.get("job")) not in RECORDS:
+        problem = f"this version does not know format {data['format']} of the job '{data.get('job')}'"
+        raise InputError(problem, "Upgrade drystone", file=path)
+    try:
+        return RECORDS[data["job"]].model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(first["msg"].lower(), _AGAIN, file=path, item=".".join(map(str, first["loc"]))) from None
+
+
+def _solids(path: Path) -> list[Solid]:
+    """The meshes exactly as they are: evidence is never mended."""
+    return [Solid(*mesh, source=str(path)) for mesh in read_obj(path).meshes]

@@ -1,0 +1,128 @@
+"""Bodies and verdicts to and from their saved form."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from drystone.arrays import Array, Ints
+from drystone.errors import InputError
+from drystone.files.folder import RESULT
+from drystone.files.schema import BodyRecord, StabilityRecord
+from drystone.geometry.solid import Solid
+from drystone.stability.assembly import Assembly, Body
+from drystone.stability.contacts import Contacts
+from drystone.stability.loading import DOWN, Loading
+from drystone.stability.verdict import Stability, Verdict
+
+
+def body_fields(body: Body, matrix: Array) -> dict[str, Any]:
+    fields = {"name": body.name, "fixed": body.fixed, "density": body.density, "volume": body.solid.volume}
+    return fields | {"matrix": matrix.tolist()}
+
+
+def bodies_from(records: Sequence[BodyRecord], solids: Sequence[Solid]) -> list[Body]:
+    return [Body(solid, record.density, record.fixed) for record, solid in zip(records, solids, strict=True)]
+
+
+def stability_fields(stability: Stability, friction: float) -> dict[str, Any]:
+    assembly, contacts, loading = stability.assembly, stability.contacts, stability.loading
+    names = np.array(assembly.names, object)
+    columns = {
+        "a": names[contacts.a],
+        "b": names[contacts.b],
+        "point": contacts.points,
+        "normal": contacts.normals,
+        "force": stability.forces,
+        "friction": stability.friction if (stability.friction != friction).any() else None,
+        "tension": stability.tension,
+        "area": contacts.areas,
+        "patch": contacts.patch,
+        "ring": contacts.ring if contacts.ring.any() else None,
+        "joint": contacts.joint,
+    }
+    fields: dict[str, Any] = {
+        "verdict": stability.verdict.value,
+        "reason": stability.reason,
+        "method": stability.method,
+        "cone": stability.cone,
+        "friction": friction,
+        "gap": assembly.tolerance.gap,
+        "loads": load_rows(assembly, loading),
+        "contacts": rows(**columns),
+    }
+    if (loading.acceleration != DOWN).any():
+        fields["acceleration"] = (loading.acceleration - DOWN).tolist()
+    if stability.mechanism is not None:
+        fields["mechanism"] = motion_rows(assembly, stability.mechanism)
+    return fields
+
+
+def stability_from(record: StabilityRecord, bodies: Sequence[Body]) -> Stability:
+    assembly, saved = Assembly(bodies, record.gap), record.contacts
+    own = range(len(saved))
+    contacts = Contacts(
+        a=indices(assembly, (contact.a for contact in saved)),
+        b=indices(assembly, (contact.b for contact in saved)),
+        points=vectors(contact.point for contact in saved),
+        normals=vectors(contact.normal for contact in saved),
+        areas=np.array([contact.area for contact in saved]),
+        patch=np.array([-1 - k if saved[k].patch is None else saved[k].patch for k in own], np.int64),
+        ring=np.array([contact.ring for contact in saved], np.int64),
+        joint=np.array([-1 - k if saved[k].joint is None else saved[k].joint for k in own], np.int64),
+    )[np.arange(len(saved))]
+    forces = [contact.force for contact in saved if contact.force]
+    tension = [contact.tension for contact in saved if contact.tension is not None]
+    return Stability(
+        Verdict(record.verdict),
+        record.reason,
+        assembly,
+        contacts,
+        np.array([record.friction if contact.friction is None else contact.friction for contact in saved]),
+        loading_from(assembly, DOWN + (record.acceleration or 0.0), record.loads),
+        record.method,
+        record.cone,
+        forces=vectors(forces) if saved and len(forces) == len(saved) else None,
+        mechanism=None if record.mechanism is None else motions_from(assembly, record.mechanism),
+        tension=np.array(tension) if saved and len(tension) == len(saved) else None,
+    )
+
+
+def rows(**columns: Any) -> list[dict[str, Any]]:
+    """Arrays of equal length as a record for each row. A column that is None is left out."""
+    given = {key: column.tolist() for key, column in columns.items() if column is not None}
+    return [dict(zip(given, row, strict=True)) for row in zip(*given.values(), strict=True)]
+
+
+def load_rows(assembly: Assembly, loading: Loading) -> list[dict[str, Any]]:
+    return rows(body=np.array(assembly.names, object)[loading.bodies], point=loading.points, force=loading.forces)
+
+
+def loading_from(assembly: Assembly, acceleration: Array, loads: Sequence[Any]) -> Loading:
+    points, forces = vectors(load.point for load in loads), vectors(load.force for load in loads)
+    return Loading(acceleration, indices(assembly, (load.body for load in loads)), points, forces)
+
+
+def motion_rows(assembly: Assembly, velocities: Array) -> list[dict[str, Any]]:
+    moving = velocities.any(axis=1)
+    names = np.array(assembly.names, object)
+    return rows(body=names[moving], velocity=velocities[moving, :3], spin=velocities[moving, 3:])
+
+
+def motions_from(assembly: Assembly, motions: Sequence[Any]) -> Array:
+    velocities = np.zeros((len(assembly.bodies), 6))
+    moving = indices(assembly, (motion.body for motion in motions))
+    velocities[moving] = np.array([(*motion.velocity, *motion.spin) for motion in motions]).reshape(-1, 6)
+    return velocities
+
+
+def vectors(values: Iterable[Sequence[float]]) -> Array:
+    return np.array(list(values), np.float64).reshape(-1, 3)
+
+
+def indices(assembly: Assembly, names: Iterable[str]) -> Ints:
+    try:
+        return np.array([assembly.index[name] for name in names], np.int64)
+    except KeyError as error:
+        problem = f"the evidence names {error}, which is not one of the bodies"
+        raise InputError(problem, "Restore the folder from a copy, or run the job again", file=RESULT) from None

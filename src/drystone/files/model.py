@@ -10,6 +10,7 @@ from typing import TypeAlias, overload
 
 import numpy as np
 
+from drystone.arrays import Array, norm
 from drystone.errors import InputError, listing, require_choice
 from drystone.files.obj import read_obj
 from drystone.files.raw import RawFile
@@ -23,6 +24,7 @@ Location: TypeAlias = str | PathLike[str]
 
 SUFFIXES = (".obj", ".ply", ".stl")
 IMPLAUSIBLE = 10.0  # metres across, for a typical stone
+_NEARER = "Move it near the origin before export, or export OBJ"
 
 
 @dataclass(frozen=True)
@@ -118,14 +120,25 @@ def _solids(path: Path, axes: np.ndarray, notes: list[str]) -> list[Solid]:
         if not name:
             unnamed += 1
             name = f"{path.stem}_{unnamed}"
-        mended = mend_triangles(plain_name(name), converted[id(mesh.vertices)], mesh.triangles, str(path))
+        vertices = converted[id(mesh.vertices)]
+        try:
+            mended = mend_triangles(plain_name(name), vertices, mesh.triangles, str(path))
+        except InputError as error:
+            if raw.single_precision and (doubt := _rounding(vertices, float(norm(np.ptp(vertices, axis=0))))):
+                raise InputError(f"{error.problem}. The file {doubt}", _NEARER, file=path, item=error.item) from None
+            raise
         solids += mended.solids
         notes += mended.notes
     if raw.single_precision:
-        step = max(float(np.abs(solid.bounds).max()) for solid in solids) * 2.0**-23
-        if step > OVERLAP * min(solid.diagonal for solid in solids):
-            notes.append(
-                f"{path.name} holds 32-bit coordinates far from the origin, so its precision is only about "
-                f"{step:.2g} m. Move it near the origin before export, or export OBJ."
-            )
+        typical = float(np.median([solid.diagonal for solid in solids]))
+        if doubt := _rounding(np.vstack([solid.bounds for solid in solids]), typical):
+            notes.append(f"{path.name} {doubt}. {_NEARER}.")
     return solids
+
+
+def _rounding(points: Array, size: float) -> str:
+    """What to say where 32 bits are too few for a body of some size at these points; otherwise nothing."""
+    step = float(np.abs(points).max()) * 2.0**-23
+    if step <= OVERLAP * size:
+        return ""
+    return f"holds 32-bit coordinates far from the origin, so its precision is only about {step:.2g} m"

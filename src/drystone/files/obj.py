@@ -17,6 +17,7 @@ from drystone.geometry.repair import mend_triangles
 from drystone.geometry.solid import Solid
 
 _NOT_FACES = {"l", "p", "curv", "curv2", "surf"}
+_GEOMETRY = {"v", "f", *_NOT_FACES}
 
 
 @dataclass
@@ -35,8 +36,10 @@ def read_obj(path: Path) -> RawFile:
     points: list[tuple[float, float, float]] = []
     faces: list[list[int]] = []
     face_lines: list[int] = []
-    runs, skipped = [_Run()], 0
+    runs, skipped, last_key = [_Run()], 0, ""
     for number, key, rest in _statements(read_text(path)):
+        if key in _GEOMETRY:
+            last_key = key
         if key == "v":
             points.append(_vertex(rest, path, number))
         elif key == "f":
@@ -59,6 +62,8 @@ def read_obj(path: Path) -> RawFile:
     for run, part in zip(runs, np.split(triangles, owner.searchsorted([r.first_face for r in runs[1:]])), strict=True):
         run.triangles = part
     notes = [f"{path.name}: skipped {skipped} points, curves and free-form surfaces."] if skipped else []
+    if last_key == "v" and (unused := len(points) - 1 - int(triangles.max())):
+        notes.append(f"{path.name} ends in {unused} vertices without faces: if it was cut short, a body is missing.")
     return RawFile(_bodies(vertices, [run for run in runs if len(run.triangles)]), notes)
 
 

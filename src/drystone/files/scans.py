@@ -1,7 +1,8 @@
-"""STL and PLY, by way of trimesh's parsers."""
+"""STL and PLY. trimesh parses all but STL text."""
 
 import io
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,12 @@ from trimesh.exchange import ply, stl
 
 from drystone.errors import InputError
 from drystone.files.raw import RawFile, RawMesh
-from drystone.files.text import read_bytes
+from drystone.files.text import read_bytes, read_text
 from drystone.geometry.polygons import triangulate
 
 _AGAIN = "The file may be cut short or damaged: export it again"
+_END_SOLID = re.compile(r"^[ \t]*endsolid.*", re.IGNORECASE | re.MULTILINE)
+_VERTEX = re.compile(r"vertex\s+(\S+)\s+(\S+)\s+(\S+)")
 
 
 def read_stl(path: Path) -> RawFile:
@@ -25,13 +28,31 @@ def read_stl(path: Path) -> RawFile:
         if held < promised or len(data) < 84:
             raise InputError(f"its header promises {promised} triangles, but it holds {held}", _AGAIN, file=path)
         data, binary = data[: 84 + 50 * promised], True  # some exporters pad the end
-    if not binary and b"endsolid" not in data.rstrip().rpartition(b"\n")[2].lower():
+    if not binary:
+        return RawFile(_text_solids(path), [])
+    loaded = _parse(path, stl.load_stl_binary, data)
+    return RawFile([_mesh(path, "", loaded.get("vertices"), loaded.get("faces"))], [], single_precision=True)
+
+
+def _text_solids(path: Path) -> list[RawMesh]:
+    """trimesh looks for keywords inside names too, and reads no text but UTF-8."""
+    *bodies, rest = _END_SOLID.split(read_text(path))
+    if rest.strip(" \t\n\0\x1a"):
         raise InputError("it does not end with 'endsolid'", _AGAIN, file=path)
-    loaded = _parse(path, stl.load_stl_binary if binary else stl.load_stl_ascii, data)
-    parts = loaded.get("geometry", {"": loaded})
-    return RawFile(
-        [_mesh(path, name, part.get("vertices"), part.get("faces")) for name, part in parts.items()], [], binary
-    )
+    meshes = []
+    for body in bodies:
+        title, _, facets = body.strip().partition("\n")
+        name, facets = title[len("solid") :].strip(), facets.lower()
+        corners = _VERTEX.findall(facets)
+        if not title.lower().startswith("solid") or "solid" in facets or len(corners) != 3 * facets.count("endfacet"):
+            raise InputError("its facets are incomplete", _AGAIN, file=path, item=f"solid '{name}'")
+        if corners:
+            meshes.append(_mesh(path, name, corners, np.arange(len(corners)).reshape(-1, 3)))
+    uses = Counter(mesh.name for mesh in meshes)  # many exporters give every solid the same name
+    return [
+        mesh._replace(name=f"{mesh.name}_{k}") if mesh.name and uses[mesh.name] > 1 else mesh
+        for k, mesh in enumerate(meshes, 1)
+    ]
 
 
 def read_ply(path: Path) -> RawFile:
@@ -41,6 +62,9 @@ def read_ply(path: Path) -> RawFile:
     if isinstance(columns, dict):  # the faces as written: trimesh would fan them, and fill in a concave one
         faces = columns.get("vertex_indices", columns.get("vertex_index", faces))
     mesh = _mesh(path, "", loaded.get("vertices"), faces)
+    held, promised = 0 if faces is None else len(faces), elements.get("face", {}).get("length", 0)
+    if held < promised:
+        raise InputError(f"its header promises {promised} faces, but it holds {held}", _AGAIN, file=path)
     single = "f4" in str(elements.get("vertex", {}).get("properties", {}).get("x"))
     return RawFile([mesh], [], single)
 

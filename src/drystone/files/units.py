@@ -1,5 +1,6 @@
 """Lengths and axes as users give them."""
 
+import math
 import re
 from typing import Literal, TypeAlias
 
@@ -16,7 +17,7 @@ _LENGTH = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(m|cm|mm|in
 def parse_length(text: str, item: str = "") -> float:
     """Metres, from a number that may carry a unit: `0.005` or `5mm`."""
     match = _LENGTH.fullmatch(text)
-    if not match:
+    if not match or math.isinf(float(match[1])):
         remedy = f"Write a number with a decimal point, in metres or followed by one of {', '.join(METRES)}"
         raise InputError(f"'{text}' is not a length", remedy, item=item)
     return float(match[1]) * METRES[(match[2] or "m").lower()]

@@ -24,6 +24,8 @@ def distance(one: Solid, other: Solid) -> float:
 
 def overlaps(solids: Sequence[Solid], deeper_than: float = 0.0) -> list[Overlap]:
     """Every overlap among the solids, deepest first."""
+    if len(solids) < 2:
+        return []
     scene = Scene(solids, Tolerance.of(solids))
     return overlaps_among(scene, Forest.of(scene), *meeting(scene.low, scene.high), deeper_than)
 
@@ -61,11 +63,11 @@ def nearest_body(scene: Scene, forest: Forest, body: int) -> tuple[int, float]:
 
 
 def _nested(scene: Scene, a: int, b: int) -> bool:
-    """Whether either of two bodies whose surfaces are apart lies inside the other."""
-    starts = scene.triangle_starts
+    """Whether any shell of either of two bodies, whose surfaces are apart, lies inside the other."""
+    starts, probes = scene.triangle_starts, scene.shell_triangles
     return any(
-        (scene.low[inner] >= scene.low[outer]).all()
-        and (scene.high[inner] <= scene.high[outer]).all()
-        and winding_number(scene.corners[starts[outer] : starts[outer + 1]], scene.corners[starts[inner], 0]) > 0.5
+        ((scene.low[outer] <= point) & (point <= scene.high[outer])).all()
+        and winding_number(scene.corners[starts[outer] : starts[outer + 1]], point) > 0.5
         for inner, outer in ((a, b), (b, a))
+        for point in scene.corners[probes[scene.owner[probes] == inner], 0]
     )

@@ -9,7 +9,7 @@ import numpy as np
 from drystone.arrays import Array, Bools, Ints, components, dot, norm, offsets, sums, unit
 from drystone.geometry.solid import Solid, area_vectors
 from drystone.geometry.tolerance import Tolerance
-from drystone.geometry.topology import edges
+from drystone.geometry.topology import edges, shells
 
 COPLANAR = 1e-3  # radians between neighbouring triangles of one facet
 
@@ -51,7 +51,8 @@ class Scene:
     def normals(self) -> Array:  # (m, 3); zero for a triangle too thin to have a direction
         vectors = area_vectors(self.corners)
         longest = norm(self.corners - np.roll(self.corners, 1, axis=1)).max(axis=1)
-        return unit(vectors) * (norm(vectors) > 1e-2 * self.tolerance.weld * longest)[:, None]
+        normals: Array = unit(vectors) * (norm(vectors) > 1e-2 * self.tolerance.weld * longest)[:, None]
+        return normals
 
     @cached_property
     def facets(self) -> Facets:
@@ -77,7 +78,15 @@ class Scene:
 
     @cached_property
     def convex(self) -> Bools:  # (bodies,)
-        return np.minimum.reduceat(self.folds, 3 * self.triangle_starts[:-1]) >= 0
+        # Without valleys each shell is a sphere, and Euler's formula tells one from several.
+        single = 2 * np.diff(self.vertex_starts) - np.diff(self.triangle_starts) == 4
+        convex: Bools = single & (np.minimum.reduceat(self.folds, 3 * self.triangle_starts[:-1]) >= 0)
+        return convex
+
+    @cached_property
+    def shell_triangles(self) -> Ints:
+        """One triangle of each connected surface."""
+        return np.unique(shells(self.twin), return_index=True)[1]
 
     def _grouped(self, one: Ints, other: Ints) -> Facets:
         label = components(len(self.triangles), one, other)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -47,7 +48,8 @@ def check(
     """
     require_choice("method", method, ["equilibrium"])
     require_positive("friction", friction, or_zero=True)
-    require_positive("max iterations", max_iterations)
+    if not isinstance(max_iterations, Integral) or not 0 < max_iterations < 2**32:
+        raise InputError(f"{max_iterations} is not possible", "Give a whole number above zero", item="max iterations")
     if np.shape(acceleration) != (3,) or not np.isfinite(acceleration).all():
         raise InputError(f"{acceleration} is not a vector", "Give three finite numbers in m/s2", item="acceleration")
     formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations))

@@ -1,6 +1,7 @@
 """Coulomb's cone, and the pyramids that stand in for it."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +19,8 @@ class Pyramid:
     outer: bool = False
 
     def __post_init__(self) -> None:
-        if self.sides < 3:
-            raise InputError(f"a pyramid cannot have {self.sides} sides", "Give 3 or more", item="pyramid")
+        if not isinstance(self.sides, Integral) or self.sides < 3:
+            raise InputError(f"a pyramid cannot have {self.sides} sides", "Give a whole number from 3", item="pyramid")
 
     def __str__(self) -> str:
         return f"{'outer' if self.outer else 'inner'} pyramid of {self.sides} sides" + " (optimistic)" * self.outer

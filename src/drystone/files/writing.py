@@ -24,3 +24,11 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def write_new_files(folder: Path, files: Mapping[str, str]) -> None:
+    """As `write_files`, but a file that is there already must hold the same, since it may be someone's work."""
+    for name, text in files.items():
+        if (folder / name).is_file() and (folder / name).read_bytes() != text.encode():
+            raise InputError("it exists, and differs", "Delete it, or choose another --out", file=folder / name)
+    write_files(folder, files)

@@ -16,9 +16,10 @@ def meeting(low: Array, high: Array) -> tuple[Ints, Ints]:  # (n, 3), (n, 3) -> 
     for _ in range(depth - 1):
         lows, highs = levels[-1]
         levels.append((np.minimum(lows[::2], lows[1::2]), np.maximum(highs[::2], highs[1::2])))
-    one = other = np.zeros(1, np.int64)
+    one: Ints = np.zeros(1, np.int64)
+    other: Ints = one
     for lows, highs in reversed(levels):
-        one, other = (2 * one[:, None] + [0, 0, 1, 1]).ravel(), (2 * other[:, None] + [0, 1, 0, 1]).ravel()
+        one, other = (2 * one[:, None] + np.arange(4) // 2).ravel(), (2 * other[:, None] + np.arange(4) % 2).ravel()
         keep = (one <= other) & ((lows[one] <= highs[other]) & (lows[other] <= highs[one])).all(axis=1)
         one, other = one[keep], other[keep]
     one, other = order[one[one != other]], order[other[one != other]]

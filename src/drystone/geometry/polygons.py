@@ -6,7 +6,7 @@ from itertools import chain
 import manifold3d
 import numpy as np
 
-from drystone.arrays import Array, Ints, cross, dot, expand, frames, offsets, unit
+from drystone.arrays import Array, Bools, Ints, cross, dot, expand, frames, offsets, unit
 
 
 def triangulate(vertices: Array, faces: Sequence[Sequence[int]] | Ints) -> tuple[Ints, Ints]:
@@ -30,10 +30,10 @@ def triangulate(vertices: Array, faces: Sequence[Sequence[int]] | Ints) -> tuple
     return triangles, owner
 
 
-def _convex(quads: Array) -> Array:  # (n, 4, 3) -> (n,)
+def _convex(quads: Array) -> Bools:  # (n, 4, 3) -> (n,)
     sides = np.roll(quads, -1, axis=1) - quads
     turns = unit(cross(sides, np.roll(sides, -1, axis=1)))
-    convex: Array = (dot(turns, turns[:, :1]) > 0.5).all(axis=1)
+    convex: Bools = np.all(dot(turns, turns[:, :1]) > 0.5, axis=1)
     return convex
 
 

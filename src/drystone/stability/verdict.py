@@ -1,7 +1,10 @@
 """Whether an assembly stands, with the evidence."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+import numpy as np
 
 from drystone.arrays import Array
 from drystone.stability.assembly import Assembly
@@ -48,3 +51,14 @@ class Stability:
         own = speeds(self.assembly, self.mechanism)
         ranked = (-(own / own.max()).round(4)).argsort(kind="stable")
         return tuple(self.assembly.names[i] for i in ranked if own[i] > MOVING * own.max())
+
+    def reordered(self, order: Sequence[int]) -> "Stability":
+        """The same verdict, with the bodies listed in another order."""
+        place = np.argsort(order)
+        return replace(
+            self,
+            assembly=Assembly([self.assembly.bodies[i] for i in order], self.assembly.tolerance.gap),
+            contacts=replace(self.contacts, a=place[self.contacts.a], b=place[self.contacts.b]),
+            loading=replace(self.loading, bodies=place[self.loading.bodies]),
+            mechanism=None if self.mechanism is None else self.mechanism[list(order)],
+        )

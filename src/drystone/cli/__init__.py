@@ -1,0 +1,37 @@
+"""The `drystone` command. Each verb parses, calls the library and prints; heavy imports wait inside the verbs."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from drystone import __version__
+from drystone.cli import check, make, pack, verify
+from drystone.cli.output import Exit
+from drystone.errors import DrystoneError, InputError
+
+app = App(
+    name="drystone",
+    help="Stone held by weight and friction alone.\n\nExit status: 0 yes, 1 no, 2 bad input, 3 undecided.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+app.command(check.check)
+app.command(pack.pack)
+app.command(make.app)
+app.command(verify.verify)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name that the console cannot show must not end the run
+    try:
+        return int(app(arguments, exit_on_error=False) or Exit.YES)
+    except CycloptsError:  # it has printed its message
+        return Exit.BAD_INPUT
+    except DrystoneError as error:
+        print(f"drystone: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNDECIDED

@@ -1,0 +1,58 @@
+"""What the command shows, and its exit status."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from drystone.search import OnProgress, Progress, ignore
+
+PATIENCE = 5.0  # seconds between lines of progress in a log
+
+
+class Exit(IntEnum):
+    YES = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+
+
+def exit_for(verdict: str | None) -> Exit:
+    return {None: Exit.YES, "stable": Exit.YES, "undecided": Exit.UNDECIDED}.get(verdict, Exit.NO)
+
+
+def deliver(result: Any, folder: Path, *, json: bool, quiet: bool) -> None:
+    """Save a result and say what it is."""
+    result.save(folder)
+    if json:
+        print(result.record().model_dump_json(exclude_unset=True))
+    elif not quiet:
+        print(f"{result.summary()}\nSaved in {folder}")
+
+
+@contextmanager
+def progress(quiet: bool) -> Iterator[OnProgress]:
+    """A bar on a terminal, and now and then a line in a log. Both go to standard error."""
+    if quiet:
+        yield ignore
+    elif sys.stderr.isatty():
+        from rich import console
+        from rich import progress as bars
+
+        columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
+        with bars.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Reading", total=1.001)  # a full bar would stop the clock
+            yield lambda now: bar.update(task, description=f"{now.stage} {now.detail}", completed=now.done)
+    else:
+        last = time.monotonic()
+
+        def log(now: Progress) -> None:
+            nonlocal last
+            if time.monotonic() - last > PATIENCE:
+                last = time.monotonic()
+                print(f"{now.stage} {now.done:.0%} {now.detail}".rstrip(), file=sys.stderr)
+
+        yield log

@@ -1,0 +1,95 @@
+"""The ways in which a result's geometry or evidence can fail its claims. Each fault is a sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from drystone.arrays import Array, norm
+from drystone.errors import listing
+from drystone.geometry.proximity import overlaps
+from drystone.geometry.tolerance import Tolerance
+from drystone.jobs.pack_result import PackResult
+from drystone.packing.container import inside_of, walls_of
+from drystone.report.summary import count, metres
+from drystone.stability.assembly import CONTAINER
+from drystone.stability.contacts import Contacts
+from drystone.stability.evidence import BALANCE, SLIP, collapses, imbalance, slip
+from drystone.stability.surfaces import ASKEW, normal_errors
+from drystone.stability.survey import survey
+from drystone.stability.verdict import Stability, Verdict
+
+
+def pack_faults(result: PackResult) -> Iterator[str]:
+    tolerance, (low, high) = Tolerance.of(result.solids), result.boundary.bounds
+    for placement in result.placements:
+        solid, turn, shift = placement.body.solid, placement.matrix[:3, :3], placement.matrix[:3, 3]
+        if not np.allclose(turn @ turn.T, np.eye(3), rtol=0, atol=1e-9) or np.linalg.det(turn) < 0:
+            yield f"{solid.name}: its matrix is not a rigid motion."
+        elif placement.witness is not None:
+            misses = norm(solid.vertices - (placement.witness @ turn.T + shift)[:, None]).min(axis=1)
+            if misses.max() > 10 * tolerance.weld:
+                yield f"{solid.name} is not where its matrix puts it."
+        if placement.body.fixed:
+            yield f"{solid.name} is held fixed, which a planned stone never is."
+        if (solid.bounds[1] < low).any() or (solid.bounds[0] > high).any():
+            yield f"{solid.name} lies outside the container."
+    if result.box:
+        stated = inside_of(result.box, result.solids)
+        sides = slice(3 if result.box.height else 2)
+        if not np.allclose(stated.bounds[:, sides], result.boundary.bounds[:, sides], rtol=0, atol=tolerance.weld):
+            yield f"The boundary is not the {result.box}."
+    for first, second, depth, _ in overlaps([*result.solids, walls_of(result.boundary).solid], tolerance.overlap):
+        yield f"{first} {'passes through the' if second == CONTAINER else 'overlaps'} {second} by {metres(depth)}."
+    if result.stability:
+        if result.stability.assembly.tolerance.gap > 1.001 * tolerance.gap:
+            yield f"The contact gap is wider than the {metres(tolerance.gap)} that a planned pile may use."
+        hanging = [name for name, clearance in result.clearances.items() if clearance is None]
+        if hanging and result.verdict is Verdict.STABLE:
+            yield f"Nothing lies under {listing(hanging)}."
+        yield from verdict_faults(result.stability, result.friction)
+
+
+def verdict_faults(stability: Stability, friction: float) -> Iterator[str]:
+    """`stable` must have forces at real contacts, and `unstable` a mechanism that no real contact stops."""
+    if stability.verdict is Verdict.UNSTABLE:
+        contacts = survey(stability.assembly).contacts  # found again: leaving one out would make any model fall
+        frictions = _frictions_at(contacts, stability, friction)
+        if stability.mechanism is None:
+            yield "The verdict is unstable, but no mechanism is given."
+        elif not collapses(stability.assembly, contacts, stability.mechanism, frictions, stability.loading):
+            yield "The mechanism closes a contact, or the loads do no work on it."
+    elif stability.forces is not None:
+        yield from contact_faults(stability)
+        yield from force_faults(stability, stability.forces)
+    elif stability.verdict is Verdict.STABLE:
+        yield "The verdict is stable, but no forces are given."
+
+
+def contact_faults(stability: Stability) -> Iterator[str]:
+    errors = normal_errors(stability.assembly, stability.contacts)
+    if (off := np.isinf(errors)).any():
+        yield f"{_contacts(stability, off)}: off the surfaces, or without a unit normal."
+    if (askew := (errors > ASKEW) & ~off).any():
+        yield f"{_contacts(stability, askew)}: the normal is up to {np.degrees(errors[askew].max()):.1f} degrees false."
+
+
+def force_faults(stability: Stability, forces: Array) -> Iterator[str]:
+    assembly, contacts = stability.assembly, stability.contacts
+    if (slips := slip(assembly, contacts, forces, stability.friction) > SLIP).any():
+        yield f"{_contacts(stability, slips)}: the force pulls, or lies outside the friction cone."
+    left = imbalance(assembly, contacts, forces, stability.loading)
+    if unbalanced := [assembly.names[i] for i in (-left).argsort() if left[i] > BALANCE]:
+        yield f"Out of balance, by up to {left.max():.2g} of a body's weight: {listing(unbalanced)}."
+
+
+def _contacts(stability: Stability, chosen: np.ndarray) -> str:
+    k, names, contacts = int(chosen.argmax()), stability.assembly.names, stability.contacts
+    return f"{count(int(chosen.sum()), 'contact')}, first no. {k} ({names[contacts.a[k]]} / {names[contacts.b[k]]})"
+
+
+def _frictions_at(contacts: Contacts, stability: Stability, default: float) -> Array:
+    """The greatest friction that the result gives each contact's pair of bodies."""
+    stated: dict[frozenset[int], float] = {}
+    for a, b, friction in zip(stability.contacts.a, stability.contacts.b, stability.friction, strict=True):
+        stated[frozenset((a, b))] = max(friction, stated.get(frozenset((a, b)), 0.0))
+    return np.array([stated.get(frozenset(pair), default) for pair in zip(contacts.a, contacts.b, strict=True)])

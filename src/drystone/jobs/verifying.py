@@ -1,0 +1,58 @@
+"""Is a saved result true? It is rechecked from its geometry and evidence, with no search and no solver."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from drystone.files.folder import Folder, read_folder
+from drystone.files.model import Location
+from drystone.jobs.check_result import CheckResult
+from drystone.jobs.faults import pack_faults, verdict_faults
+from drystone.jobs.loading import result_from
+from drystone.jobs.pack_result import PackResult
+from drystone.report.summary import Summary, count
+from drystone.stability.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Verification:
+    """True where no fault was found. That the evidence holds does not mean that the answer was yes."""
+
+    result: CheckResult | PackResult
+    faults: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return not self.faults
+
+    def summary(self) -> Summary:
+        claim = [("Claim", self.result.summary().headline)]
+        if self.faults:
+            faults = [("Fault", fault) for fault in self.faults]
+            return Summary(f"The evidence fails, with {count(len(faults), 'fault')}.", claim + faults, [])
+        unproven = self.result.verdict in (Verdict.UNDECIDED, Verdict.NEEDS_PRESTRESS)
+        return Summary("The evidence holds.", claim, ["This verdict proves nothing either way."] * unproven)
+
+
+def verify(folder: Location) -> Verification:
+    """Recheck a result folder."""
+    saved = read_folder(Path(folder))
+    result = result_from(saved)
+    faults = (
+        pack_faults(result) if isinstance(result, PackResult) else verdict_faults(result.stability, result.friction)
+    )
+    return Verification(result, (*_misstated(saved, result), *faults))
+
+
+def _misstated(saved: Folder, result: CheckResult | PackResult) -> Iterator[str]:
+    """The figures in `result.json` that the meshes do not give."""
+    record = saved.record
+    figures = [
+        (f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, saved.solids, strict=True)
+    ]
+    if record.job == "pack" and isinstance(result, PackResult):
+        figures.append(("The density", record.packing_density, result.density))
+        figures.append(("The used height", record.used_height, result.used_height))
+    for what, stated, measured in figures:
+        if not math.isclose(stated, measured, rel_tol=1e-6):
+            yield f"{what} is given as {stated:.6g}, but measures {measured:.6g}."

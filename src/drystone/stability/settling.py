@@ -1,0 +1,96 @@
+"""Let bodies come to rest, and go on until the verdict agrees that they have."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from drystone.arrays import Array
+from drystone.errors import listing
+from drystone.search import OnProgress, Progress, ignore
+from drystone.stability.assembly import Assembly
+from drystone.stability.clearance import clearances
+from drystone.stability.creep import Creep, Gait
+from drystone.stability.verdict import Stability, Verdict
+
+Judge: TypeAlias = Callable[[Assembly], Stability]
+
+
+class Phase(NamedTuple):
+    """Friction is a share of the verdict's, and lengths are in typical diagonals."""
+
+    friction: float
+    stride: float
+    skin: float
+    steps: int  # at most
+    slow: float  # it ends once the centre of mass falls by less than this share of a stride in a step
+
+
+SHAKE = Phase(0.0, 0.012, 1.5e-3, 300, 0.004)
+FALL = Phase(0.75, 0.008, 1e-3, 150, 0.01)
+SEATING = Phase(0.75, 0.003, 3e-4, 40, 0.0)
+RETRIES = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for stones that are still creeping or wedged
+STILL = 2e-6  # a step shorter than this, in typical diagonals, is none
+
+
+class Settled(NamedTuple):
+    matrices: Array  # (bodies, 4, 4)
+    stability: Stability  # of the moved bodies
+
+
+def settle(
+    assembly: Assembly, friction: float, judge: Judge, *, shake: bool = False, on_progress: OnProgress = ignore
+) -> Settled:
+    """Lower bodies that do not overlap until they stand. Ctrl-C returns them as they are, with their verdict.
+
+    They settle at less friction than the verdict uses, or they would still be creeping. Shaking first,
+    without friction, makes a loose pile denser and a dense one looser.
+    """
+    stability = _seated(judge(assembly))
+    if stability.verdict is Verdict.STABLE:
+        return Settled(np.tile(np.eye(4), (len(assembly.bodies), 1, 1)), stability)
+    creep = Creep(assembly)
+    with suppress(KeyboardInterrupt):
+        if shake:
+            _run(creep, SHAKE, friction, "Shaking down", on_progress)
+        for share in RETRIES:
+            _run(creep, FALL._replace(friction=share), friction, "Settling", on_progress)
+            _run(creep, SEATING._replace(friction=share), friction, "Seating", on_progress)
+            settled = _judged(creep, judge)
+            if settled.stability.verdict is Verdict.STABLE:
+                return settled
+    return _judged(creep, judge)
+
+
+def _run(creep: Creep, phase: Phase, friction: float, stage: str, on_progress: OnProgress) -> None:
+    size = creep.assembly.tolerance.size
+    gait = Gait(phase.friction * friction, phase.stride * size, phase.skin * size)
+    levels, moves = [creep.level], []
+    for step in range(phase.steps):
+        on_progress(Progress(stage, step / phase.steps))
+        moves.append(creep.step(gait))
+        levels.append(creep.level)
+        if moves[-1] < STILL * size:
+            break
+        falling = max(moves[-3:]) > 0.9 * gait.stride and phase.friction > 0
+        if step >= 5 and not falling and 0 <= levels[-6] - levels[-1] < 5 * phase.slow * gait.stride:
+            break
+
+
+def _judged(creep: Creep, judge: Judge) -> Settled:
+    matrices, assembly = creep.matrices, creep.assembly
+    bodies = [
+        b if b.fixed else replace(b, solid=b.solid.moved(m)) for b, m in zip(assembly.bodies, matrices, strict=True)
+    ]
+    return Settled(matrices, _seated(judge(Assembly(bodies, assembly.tolerance.gap))))
+
+
+def _seated(stability: Stability) -> Stability:
+    """A planned stone that hangs between others is not stable, whatever forces can be found for it."""
+    hanging = [name for name, clearance in clearances(stability).items() if clearance is None]
+    if stability.verdict is not Verdict.STABLE or not hanging:
+        return stability
+    reason = f"Nothing lies under {listing(hanging)}."
+    return replace(stability, verdict=Verdict.UNDECIDED, reason=reason, forces=None)

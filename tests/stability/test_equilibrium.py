@@ -139,17 +139,11 @@ def test_the_penalty_form_gives_the_pull_of_the_lever_rule(pyramid):
     assert not found.tension[~heel].any()
 
 
-@pytest.mark.parametrize("model", [arch(0.12, 12), arch(0.05, 12), OVERHANG, [slab(), cube("a"), cube("b", z=3)]])
+@pytest.mark.parametrize("model", [FLAT, arch(0.12, 12), arch(0.05, 12), OVERHANG, [slab(), cube("a"), cube("b", z=3)]])
 def test_a_solver_stopped_at_its_limit_decides_nothing(model):
     result = equilibrium(model, max_iterations=1)
     assert (result.verdict, result.forces, result.mechanism) == ("undecided", None, None)
     assert "limit" in result.stability.reason
-
-
-def test_the_closed_form_needs_no_iterations():
-    result = equilibrium(FLAT, max_iterations=1)
-    assert result.verdict == "stable"
-    assert result.residual < 1e-12
 
 
 @pytest.mark.parametrize("status", Status)

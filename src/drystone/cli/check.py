@@ -20,7 +20,7 @@ def check(
     outer: bool = False,
     tangential_weight: float = 1.0,
     tension: bool = False,
-    max_iterations: int = 200,
+    max_iterations: int | None = None,
     units: options.Units = None,
     up: options.Up = "z",
     out: options.Out = None,
@@ -48,7 +48,7 @@ def check(
     tension
         Where it does not stand, show where tension is missing.
     max_iterations
-        Give up, undecided, after this many of the solver's iterations.
+        Use the solver alone, and give up, undecided, after this many of its iterations.
     """
     import drystone
     from drystone.files.units import parse_length

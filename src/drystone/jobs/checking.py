@@ -38,7 +38,7 @@ def check(
     pyramid: Pyramid | None = None,
     tangential_weight: float = 1.0,
     tension: bool = False,
-    max_iterations: int = 200,
+    max_iterations: int | None = None,
 ) -> CheckResult:
     """Find a model's contacts from its geometry, and decide whether it stands.
 
@@ -48,11 +48,11 @@ def check(
     """
     require_choice("method", method, ["equilibrium"])
     require_positive("friction", friction, or_zero=True)
-    if not isinstance(max_iterations, Integral) or not 0 < max_iterations < 2**32:
+    if max_iterations is not None and not (isinstance(max_iterations, Integral) and 0 < max_iterations < 2**32):
         raise InputError(f"{max_iterations} is not possible", "Give a whole number above zero", item="max iterations")
     if np.shape(acceleration) != (3,) or not np.isfinite(acceleration).all():
         raise InputError(f"{acceleration} is not a vector", "Give three finite numbers in m/s2", item="acceleration")
-    formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations))
+    formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts=not max_iterations)
     bodies = supported(model, density, [supports] if isinstance(supports, str) else supports)
     assembly = Assembly(grounded(bodies), gap)
     found = survey(assembly)

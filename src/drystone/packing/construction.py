@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple
+from itertools import permutations
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from drystone.arrays import Array
 from drystone.geometry.solid import Solid
 from drystone.packing.container import Box, spans
 from drystone.packing.grid import Grid, Mask
-from drystone.packing.orientations import Rotations, orientations, own_axes
+from drystone.packing.orientations import DRESSED, Rotations, orientations, own_axes
 from drystone.packing.piles import Pile, Place, SkylinePile, VoxelPile
 from drystone.search import Budget, OnProgress, Progress, Stop
+
+Lie: TypeAlias = tuple[int, ...]  # the axes along which a stone is longest, less long and shortest; empty for any
 
 VOID_PASSES = 3
 SHUFFLE = 0.35  # the deviation of the logarithm of volume by which later attempts disturb the order
@@ -49,13 +52,14 @@ def construct(
         def merit(places: dict[int, Place]) -> tuple[float, float]:
             return math.fsum(volumes[list(places)]), -max((place.top for place in places.values()), default=0)
 
-        best = builder.build(method, (-ranks).argsort(kind="stable").tolist(), on_progress, None)
+        order = (-ranks).argsort(kind="stable").tolist()
+        best = max((builder.build(method, order, on_progress, None, lie) for lie in builder.lies), key=merit)
         budget.iterations = 1
         with suppress(KeyboardInterrupt):
             while budget.spent < 1 and best:
                 on_progress(Progress("Trying other orders", budget.spent, f"{len(best)} of {len(stones)} placed"))
                 order = (-ranks + SHUFFLE * random.normal(size=len(stones))).argsort().tolist()
-                best = max(best, builder.build(method, order, lambda _: None, budget), key=merit)
+                best = max(best, builder.build(method, order, lambda _: None, budget, ()), key=merit)
                 budget.iterations += 1
         return Layout(
             {i: builder.grid.matrix(place.mask, (place.x, place.y, place.z)) for i, place in best.items()},
@@ -80,18 +84,24 @@ class _Builder:
         ]
         possible = [i for i, own in enumerate(sides) if (own <= span).all(axis=1).any()] or [0]
         self.grid = Grid.of(container, [stones[i] for i in possible], np.array([sides[i][0] for i in possible]))
+        fills = [stone.volume / own.prod(axis=1).min() for stone, own in zip(stones, sides, strict=True)]
+        self.lies: list[Lie] = (
+            [(), *permutations(range(3))] if np.median(fills) >= DRESSED else [()]
+        )  # blocks tile best alike
         self._masks: dict[int, list[Mask]] = {}
         self._bytes = 0
 
-    def build(self, method: str, order: list[int], on_progress: OnProgress, budget: Budget | None) -> dict[int, Place]:
-        """One attempt. It is abandoned if its budget runs out."""
+    def build(
+        self, method: str, order: list[int], on_progress: OnProgress, budget: Budget | None, lie: Lie
+    ) -> dict[int, Place]:
+        """One attempt, with the stones in the given lie wherever they fit so. It is dropped if its budget runs out."""
         pile = VoxelPile(self.grid) if method == "voxel" else SkylinePile(self.grid)
         places: dict[int, Place] = {}
         for done, stone in enumerate(order):
             if budget and budget.spent >= 1:
                 return {}
             on_progress(Progress("Placing stones", done / len(order)))
-            if place := self.best_place(pile, stone):
+            if place := (lie and self.best_place(pile, stone, lie=lie)) or self.best_place(pile, stone):
                 pile.lay(place)
                 places[stone] = place
         if isinstance(pile, VoxelPile):
@@ -137,9 +147,13 @@ class _Builder:
             pile.lay(places[stone])
         return False
 
-    def best_place(self, pile: Pile, stone: int, below: float = math.inf) -> Place | None:
+    def best_place(self, pile: Pile, stone: int, below: float = math.inf, lie: Lie = ()) -> Place | None:
         """Threads share the orientations. Ties go to the earlier one, so their number changes nothing."""
-        masks = self.masks(stone)
+        masks = [
+            m
+            for m in self.masks(stone)
+            if (np.diff((m.size * self.grid.pitch)[list(lie)]) < self.grid.pitch.max()).all()
+        ]
 
         def best_of(first: int) -> list[tuple[tuple[float, int, int, int], Place]]:
             found, limit = [], below

@@ -26,8 +26,9 @@ def orientations(stone: Solid, rotations: Rotations) -> Array:  # -> (n, 3, 3)
     if rotations == "none":
         return np.eye(3)[None]
     if rotations == "upright":
-        return np.matmul([yaw(2 * np.pi * k / YAWS) for k in range(YAWS)], _squared(stone, np.eye(3)[2]))
-    return np.matmul(QUARTER_TURNS[:: 4 if rotations == "6" else 1], own_axes(stone))
+        level = _squared(stone, np.eye(3)[2])
+        return np.array([yaw(2 * np.pi * k / YAWS) @ level for k in range(YAWS)])
+    return np.array(QUARTER_TURNS[:: 4 if rotations == "6" else 1] @ own_axes(stone))
 
 
 def own_axes(stone: Solid) -> Array:  # -> (3, 3)

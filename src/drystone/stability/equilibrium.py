@@ -47,7 +47,7 @@ def by_equilibrium(statics: Statics, loading: Loading, formulation: Formulation)
 
 def _candidates(statics: Statics, load: Array, formulation: Formulation) -> Iterator[tuple[Array, ConeSolution | None]]:
     """Forces to try, the cheapest to find first. The last always comes with the solver's outcome."""
-    if len(statics.contacts) and (f := closed_form(statics, load, formulation)) is not None:
+    if formulation.shortcuts and len(statics.contacts) and (f := closed_form(statics, load, formulation)) is not None:
         yield f, None
     solvers = [formulation.solver]
     if isinstance(solver := formulation.solver, Clarabel):

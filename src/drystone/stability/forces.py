@@ -21,6 +21,7 @@ class Formulation:
     pyramid: Pyramid | None = None  # None is the exact cone
     tangential_weight: float = 1.0  # 1000 discourages shear
     solver: ConeSolver = field(default_factory=Clarabel)
+    shortcuts: bool = True  # try the closed form before the solver
 
     def __post_init__(self) -> None:
         require_positive("tangential weight", self.tangential_weight)

@@ -59,7 +59,7 @@ class CheckResult:
 
     def summary(self) -> Summary:
         free = [body for body in self.bodies if not body.fixed]
-        model = f"{count(len(free), 'free body', 'free bodies')} of {sum(body.mass for body in free):,.4g} kg"
+        model = f"{count(len(free), 'free body', 'free bodies')} of {sum(body.mass for body in free):,.1f} kg"
         facts = [("Model", f"{model}; {count(len(self.bodies) - len(free), 'support')}")]
         headline = f"{self.verdict.capitalize()}. {self.stability.reason}"
         return Summary(headline, facts + stability_facts(self.stability), self.notes)

@@ -25,9 +25,12 @@ def lowest_fit(taken: Words, cells: Words, floors: Ints, ceiling: int) -> tuple[
             while z <= ceiling:
                 free = ONES >> np.uint64(max(0, 63 - (ceiling - z)))
                 for k in range(len(probes)):
-                    free &= ~_window(taken, x + probes[k, 0], y + probes[k, 1], z + probes[k, 2])
-                    if not free:
-                        break
+                    clash = free & _window(taken, x + probes[k, 0], y + probes[k, 1], z + probes[k, 2])
+                    if clash:  # a cell that clashes here will likely clash next door, so it moves forward
+                        _swap(probes, k, k >> 2)
+                        free ^= clash
+                        if not free:
+                            break
                 if free:
                     best = (x, y, z + _lowest_bit(free))
                     ceiling = best[2] - 1
@@ -84,7 +87,11 @@ def _probes(cells: Words) -> Ints:
         if counting:
             found, outer, inner = np.empty((outer + inner, 3), np.int64), 0, outer
     for k in range(outer):
-        other = k + (k * 2654435761 + 40503) % (outer - k)
-        for axis in range(3):
-            found[k, axis], found[other, axis] = found[other, axis], found[k, axis]
+        _swap(found, k, k + (k * 2654435761 + 40503) % (outer - k))
     return found
+
+
+@kernel
+def _swap(rows: Ints, one: int, other: int) -> None:
+    for axis in range(3):
+        rows[one, axis], rows[other, axis] = rows[other, axis], rows[one, axis]

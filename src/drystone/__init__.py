@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from drystone.errors import DrystoneError as DrystoneError
     from drystone.errors import InputError as InputError
+    from drystone.files.job import Job as Job
+    from drystone.files.job_file import read_job as read_job
     from drystone.files.model import Model as Model
     from drystone.files.model import read as read
     from drystone.geometry.proximity import distance as distance
@@ -28,12 +30,15 @@ if TYPE_CHECKING:
     from drystone.search import Seconds as Seconds
     from drystone.stability.assembly import Body as Body
     from drystone.stability.friction import Pyramid as Pyramid
+    from drystone.stability.margins import Margin as Margin
     from drystone.stability.verdict import Verdict as Verdict
 
 __version__ = "0.1.0"
 
 _MODULES = {
     "errors": "DrystoneError InputError",
+    "files.job": "Job",
+    "files.job_file": "read_job",
     "files.model": "Model read",
     "geometry.proximity": "distance overlaps",
     "geometry.repair": "mend",
@@ -48,6 +53,7 @@ _MODULES = {
     "search": "Iterations Progress Seconds",
     "stability.assembly": "Body",
     "stability.friction": "Pyramid",
+    "stability.margins": "Margin",
     "stability.verdict": "Verdict",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

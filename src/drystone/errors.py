@@ -16,6 +16,12 @@ class InputError(DrystoneError, ValueError):
         super().__init__(problem, remedy)
         self.problem, self.remedy, self.file, self.item = problem, remedy, str(file), item
 
+    def within(self, file: str | PathLike[str], item: str = "") -> "InputError":
+        """The same error, placed in a file and under one of its items."""
+        return InputError(
+            self.problem, self.remedy, file=file or self.file, item=".".join(filter(None, (item, self.item)))
+        )
+
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.item, f"{self.problem}. {self.remedy}.") if part)
 

@@ -17,6 +17,8 @@ def models(tmp_path, monkeypatch):
     (tmp_path / "falls.obj").write_text(obj_text([slab(), cube("low"), cube("high", 0, 0, 1.004)]))
     (tmp_path / "stone.obj").write_text(obj_text([cube("stone")]))
     (tmp_path / "crate.obj").write_text(obj_text([cube("crate", size=2)]))
+    (tmp_path / "push.toml").write_text('model = "stone.obj"\nfriction = 0.5\n[[sideways]]\ng = 0.1\nlive = true')
+    (tmp_path / "points.csv").write_text("x,z\n-2,0\n-1,0.9\n0,1.2\n1,0.9\n2,0\n")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,16 @@ def models(tmp_path, monkeypatch):
         ("check falls.obj --support h*", 0, "2 supports"),
         ("check stands.obj --max-iterations 1", 3, "Undecided."),
         ("check stands.obj --pyramid 4 --outer", 0, "optimistic"),
+        ("check stone.obj --tilt -90 --friction 0.5", 0, "26.57 degrees toward azimuth 270 (associative)"),
+        ("check stone.obj --tilt north", 2, "'north' is not an azimuth"),
+        ("check stone.obj --least-friction --strength 1MPa", 0, "strength 1 MPa"),
+        ("check stone.obj --friction -1", 2, "friction: -1 is not possible"),
+        ("check stone.obj --job push.toml", 0, "Load factor  5 (associative)"),
+        ("check push.toml --friction 0.05", 1, "falls under the live load"),
+        ("check stone.obj --job absent.toml", 2, "absent.toml: there is no such file"),
+        ("check", 2, "no model is given"),
+        ("make arch --span 4 --ring 0.3 --axles 1kN", 2, "needs a road"),
+        ("make arch --span 4 --ring 0.3 --fill 0 --axles 1kN 1kN", 2, "spacings"),
         ("check stands.obj --outer", 2, "--pyramid"),
         ("check stands.obj --gap wide", 2, "'wide' is not a length"),
         ("check absent.obj", 2, "absent.obj: there is no such file"),
@@ -65,3 +77,24 @@ def test_heavy_imports_wait_until_they_are_needed(line, unloaded):
 
 def test_every_public_name_can_be_imported():
     assert all(callable(getattr(drystone, name)) for name in drystone.__all__)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (
+            "arch --span 5 --rise 1.5 --ring 35cm --width 3 --voussoirs 9 --fill 0.3 --axles 20kN 20kN --spacings 1",
+            "Load factor",
+        ),
+        ("arch --points points.csv --ring 0.3 --voussoirs 9 --pier-height 1 --pier-width 1", "Safety factor"),
+        ("vault --span 3 --ring 0.4 --courses 6 --block 2", "Tilt"),
+        ("vault --kind groin --span 3 --ring 0.4 --courses 4 --block 2", "Tilt"),
+        ("dome --span 4 --ring 0.3 --courses 4 --segments 8", "Safety factor"),
+        ("bond --length 2 --height 1 --opening 0.4 0 0.3 0.4 --opening 1.3 0.2 30cm 0.4", "Tilt"),
+    ],
+)
+def test_two_commands_go_from_dimensions_to_an_assessment(line, words, capsys):
+    assert main(f"make {line} --out made".split()) == 0
+    assert main(["check", "made", "--method", "equilibrium"]) == 0
+    assert words in capsys.readouterr().out
+    assert main(["verify", "made-result"]) == 0

@@ -1,24 +1,41 @@
+"""The sample assemblies, against their expected verdicts and tilts."""
+
 import csv
 
-from builders import equilibrium
+import pytest
 
-from drystone import Body, read
+from drystone import Body, check, read
 
 DENSER = {f"block_{k}" for k in range(11, 16)}  # in the bridge
+GAPS = {"curve_3_blocks": 0.003, "armadillo": 0.02}  # as wide as their meshes overlap or are warped
 
 
-def verdict_on(path, friction):
-    bodies = [
-        Body(solid, 2400 * (3.51 if path.stem == "bridge" and solid.name in DENSER else 1)) for solid in read(path)
-    ]
-    return equilibrium(bodies, friction=friction, gap=0.02 if path.stem == "armadillo" else None).verdict
-
-
-def test_the_sample_assemblies_get_their_expected_verdicts(data):
-    folder = data / "assemblies"
-    rows = [
-        row for row in csv.DictReader((folder / "expected.csv").read_text().splitlines()) if row["name"] != "bond1000"
-    ]
-    found = {row["name"]: verdict_on(folder / f"{row['name']}.obj", float(row["friction"])) for row in rows}
+@pytest.fixture(scope="module")
+def rows(data):
+    found = list(csv.DictReader((data / "assemblies" / "expected.csv").read_text().splitlines()))
     assert found
-    assert found == {row["name"]: row["equilibrium"] for row in rows}
+    return [row | {"path": data / "assemblies" / f"{row['name']}.obj"} for row in found if row["name"] != "bond1000"]
+
+
+def checked(row, **options):
+    name = row["name"]
+    bodies = [Body(s, 2400 * (3.51 if name == "bridge" and s.name in DENSER else 1)) for s in read(row["path"])]
+    return check(bodies, friction=float(row["friction"]), gap=GAPS.get(name), **options)
+
+
+@pytest.mark.parametrize("method", ["equilibrium", "coupled"])
+def test_verdicts(rows, method):
+    assert {row["name"]: checked(row, method=method).verdict for row in rows} == {r["name"]: r[method] for r in rows}
+
+
+@pytest.mark.parametrize(("column", "azimuth"), [("tilt_x", 0), ("tilt_y", 90)])
+def test_tilts(rows, column, azimuth):
+    rows = [row for row in rows if row[column] and row["name"] != "armadillo"]  # its figures are for stored interfaces
+    found = {row["name"]: checked(row, method="equilibrium", tilt=azimuth).tilt_degrees for row in rows}
+    assert found == pytest.approx({row["name"]: float(row[column].strip(">=")) for row in rows}, abs=0.05)
+
+
+@pytest.mark.parametrize(("name", "degrees"), [("wedge_a_0", 59.24), ("wedge_d_0", 44.13)])
+def test_a_wedge_slides_along_its_groove_at_the_closed_form_angle(rows, name, degrees):
+    (row,) = (row for row in rows if row["name"] == name)
+    assert checked(row, tilt=90).tilt_degrees == pytest.approx(degrees, abs=0.05)

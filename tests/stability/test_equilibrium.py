@@ -8,9 +8,10 @@ from drystone import Body, InputError, Pyramid, read
 from drystone.solvers import Clarabel, ConeSolution, Status
 from drystone.stability.equilibrium import by_equilibrium
 from drystone.stability.evidence import carries, collapses
-from drystone.stability.forces import Formulation, closed_form, least_forces
+from drystone.stability.forces import closed_form, least_forces
 from drystone.stability.friction import into_cones
 from drystone.stability.loading import Loading
+from drystone.stability.program import Formulation
 from drystone.stability.statics import Statics
 
 FLAT = [slab(), cube("flag", size=(1, 1, 0.1))]
@@ -113,7 +114,7 @@ def test_the_closed_form_equals_the_cone_program(weight):
     statics, load = statics_of([slab(), cube("a"), cube("b", 0.1, 0.05, 1)], acceleration=sideways(3, 30))
     formulation = Formulation(tangential_weight=weight, solver=Clarabel(tolerance=1e-11))
     assert closed_form(statics, load, formulation) == pytest.approx(
-        least_forces(statics, load, formulation)[0], abs=1e-6
+        least_forces(statics, load, formulation).f, abs=1e-6
     )
 
 
@@ -127,7 +128,7 @@ def test_tangential_weight_trades_shear_for_pressure(weight):
     sides = [prism("support_1", [(0, 0), (1, 0), (1, 1)]), prism("support_2", [(0, 0), (-1, 1), (-1, 0)])]
     result = equilibrium([*sides, prism("key", [(0, 0), (1, 1), (-1, 1)])], friction=2, tangential_weight=weight)
     shear = CUBE_WEIGHT / 2**0.5 / (1 + weight)
-    assert [joint[3:] for joint in result.joints] == [pytest.approx((weight * shear, shear))] * 2
+    assert [joint[3:5] for joint in result.joints] == [pytest.approx((weight * shear, shear))] * 2
 
 
 @pytest.mark.parametrize("pyramid", [None, Pyramid()])
@@ -161,7 +162,7 @@ def test_forces_that_miss_pull_or_slip_are_no_evidence():
     x, y, _ = (found.contacts.points - 0.5).T
     pulling, slipping = np.outer(x * y, [0, 0, 2 * CUBE_WEIGHT]), np.outer(x, [CUBE_WEIGHT, 0, 0])
     trials = [found.forces + change for change in (0, 1e-5 * found.forces, pulling, slipping, np.nan)]
-    passed = [carries(found.assembly, found.contacts, forces, found.friction, found.loading) for forces in trials]
+    passed = [carries(found.statics, forces, found.pulls, found.loading) for forces in trials]
     assert passed == [True, False, False, False, False]
 
 
@@ -169,7 +170,7 @@ def test_motions_that_close_a_joint_do_no_work_or_move_a_support_are_no_evidence
     found = equilibrium(OVERHANG).stability
     down, still = np.array([0.0, 0, -1, 0, 0, 0]), np.zeros(6)
     trials = [found.mechanism, *np.array([[still, down], [still, -down], [down, down], [still, still]])]
-    passed = [collapses(found.assembly, found.contacts, motion, found.friction, found.loading) for motion in trials]
+    passed = [collapses(found.statics, motion, found.loading) for motion in trials]
     assert passed == [True, False, False, False, False]
 
 

@@ -1,10 +1,177 @@
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from drystone.cli import options
+from drystone.errors import InputError
 
 app = App(name="make", help="Generate stones and structures.")
+
+Span = Annotated[str, Parameter(help="The clear span.")]
+Rise = Annotated[str | None, Parameter(help="The rise of the underside. By default, half the span.")]
+Ring = Annotated[str, Parameter(help="The depth of the ring or shell.")]
+Out = Annotated[Path, Parameter(help="The folder for model.obj and job.toml.")]
+Several = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+
+
+@app.command
+def arch(
+    *,
+    ring: Ring,
+    span: Annotated[str | None, Parameter(help="The clear span.")] = None,
+    rise: Rise = None,
+    profile: Literal["circular", "segmental", "pointed"] | None = None,
+    points: Path | None = None,
+    units: options.Units = None,
+    width: str = "1",
+    voussoirs: int = 24,
+    pier_height: str = "0",
+    pier_width: str | None = None,
+    fill: str | None = None,
+    axles: Several = None,
+    spacings: Several = None,
+    out: Out = Path("arch"),
+    quiet: options.Quiet = False,
+) -> None:
+    """An arch along x; with --fill, a bridge and a vehicle to cross it.
+
+    Parameters
+    ----------
+    profile
+        By default, the rise decides it.
+    points
+        In place of span and rise, a table of x and z surveyed on the underside.
+    width
+        The width of the barrel.
+    voussoirs
+        How many.
+    pier_height
+        Stand it on free piers of this height.
+    pier_width
+        By default, twice the ring's depth.
+    fill
+        The depth of fill over the crown.
+    axles
+        The vehicle's axle loads, from the front: 100kN 100kN. By default, one of 100kN.
+    spacings
+        The distances between the axles.
+    """
+    from drystone.files.tables import read_points
+    from drystone.files.templates import ring_job
+    from drystone.files.units import NEWTONS, parse_length, parse_quantity
+    from drystone.loads import Vehicle
+    from drystone.shapes import Arch
+
+    if (axles or spacings) and fill is None:
+        raise InputError("a vehicle needs a road", "Add --fill DEPTH, which may be 0", item="--axles")
+    loads = tuple(parse_quantity(axle, NEWTONS, "--axles", "a force") for axle in axles or ())
+    apart = tuple(parse_length(spacing, "--spacings") for spacing in spacings or ())
+    Vehicle(axles=loads or (1.0,), spacings=apart, start=(0, 0), end=(1, 0))  # refuses what `check` would
+    sizes = _lengths(ring=ring, span=span, rise=rise, width=width, pier_height=pier_height, pier_width=pier_width)
+    shape = Arch(
+        **sizes, profile=profile, points=tuple(read_points(points, units)) if points else (), voussoirs=voussoirs
+    )
+    _save(shape.solids(), ring_job(shape, **_lengths(fill=fill), axles=loads, spacings=apart), out, quiet)
+
+
+@app.command
+def vault(
+    *,
+    span: Span,
+    ring: Ring,
+    kind: Literal["barrel", "groin"] = "barrel",
+    rise: Rise = None,
+    length: str | None = None,
+    courses: int = 14,
+    block: str | None = None,
+    out: Out = Path("vault"),
+    quiet: options.Quiet = False,
+) -> None:
+    """A barrel vault along y, or a groin vault over a square bay.
+
+    Parameters
+    ----------
+    length
+        Of a barrel. By default, its span.
+    courses
+        How many, from one springing to the other.
+    block
+        About how long a block is. By default, a quarter of the span.
+    """
+    from drystone.files.templates import plain_job
+    from drystone.shapes import barrel_vault, groin_vault
+
+    sizes = _lengths(span=span, ring=ring, rise=rise, block=block)
+    if kind == "barrel":
+        solids = barrel_vault(**sizes, **_lengths(length=length or span), courses=courses)
+    elif length:
+        raise InputError("a groin vault's bay is square", "Leave it out", item="--length")
+    else:
+        solids = groin_vault(**sizes, courses=courses)
+    _save(solids, plain_job("0"), out, quiet)
+
+
+@app.command
+def dome(
+    *,
+    span: Span,
+    ring: Ring,
+    rise: Rise = None,
+    courses: int = 12,
+    segments: int = 20,
+    oculus: int = 0,
+    out: Out = Path("dome"),
+    quiet: options.Quiet = False,
+) -> None:
+    """A dome about the z axis.
+
+    Parameters
+    ----------
+    courses
+        How many, from the springing to the crown.
+    segments
+        Blocks in a course.
+    oculus
+        Leave out this many of the top courses.
+    """
+    from drystone.files.templates import ring_job
+    from drystone.shapes import Dome
+
+    shape = Dome(**_lengths(span=span, ring=ring, rise=rise), courses=courses, segments=segments, oculus=oculus)
+    _save(shape.solids(), ring_job(shape), out, quiet)
+
+
+@app.command
+def bond(
+    *,
+    length: str,
+    height: str,
+    thickness: str = "0.2",
+    block: str = "0.4",
+    course: str = "0.2",
+    opening: list[tuple[str, str, str, str]] | None = None,
+    out: Out = Path("bond"),
+    quiet: options.Quiet = False,
+) -> None:
+    """A wall of squared blocks in running bond, along x.
+
+    Parameters
+    ----------
+    block
+        About how long a block is.
+    course
+        About how high a course is.
+    opening
+        X Z WIDTH HEIGHT, from its low left corner. It gets a lintel. May be repeated.
+    """
+    from drystone.files.templates import plain_job
+    from drystone.files.units import parse_length
+    from drystone.shapes import bonded_wall
+
+    openings = [[parse_length(text, "--opening") for text in own] for own in opening or ()]
+    sizes = _lengths(length=length, height=height, thickness=thickness, block=block, course=course)
+    _save(bonded_wall(**sizes, openings=openings), plain_job("90"), out, quiet)
 
 
 @app.command
@@ -39,3 +206,18 @@ def rubble(
     write_new_files(out, {f"{stone.name}.obj": obj_text([stone]) for stone in stones})
     if not quiet:
         print(f"Saved {count} stones of {sum(stone.volume for stone in stones):.4g} m3 in {out}")
+
+
+def _lengths(**given: str | None) -> dict[str, Any]:
+    from drystone.files.units import parse_length
+
+    return {key: parse_length(text, f"--{key.replace('_', '-')}") for key, text in given.items() if text is not None}
+
+
+def _save(solids: list[Any], job: str, out: Path, quiet: bool) -> None:
+    from drystone.files.obj import obj_text
+    from drystone.files.writing import write_new_files
+
+    write_new_files(out, {"model.obj": obj_text(solids), "job.toml": job})
+    if not quiet:
+        print(f"Saved {len(solids)} bodies and their job.toml in {out}. To assess them: drystone check {out}")

@@ -15,7 +15,9 @@ from drystone.files.writing import write_files
 from drystone.geometry.solid import Solid
 
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
-_OWN = (RESULT, MODEL, BOUNDARY, REPORT)
+_FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
+_JOINTS = [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
+_OWN = (RESULT, MODEL, BOUNDARY, REPORT, "joints.csv", "reactions.csv", *_JOINTS)
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 
@@ -57,6 +59,11 @@ def read_folder(path: Path) -> Folder:
     by_name = {solid.name: solid for solid in solids}
     boundary = None if record.job == "check" else _solids(path / BOUNDARY)[0]
     return Folder(record, [by_name[name] for name in names], boundary)
+
+
+def damaged(problem: str) -> InputError:
+    """The error for a record that is well formed, but does not hold together."""
+    return InputError(problem, _AGAIN, file=RESULT)
 
 
 def _holds_result(path: Path) -> bool:

@@ -80,7 +80,7 @@ def _files(paths: Iterable[Path], notes: list[str]) -> Iterator[Path]:
             if not meshes:
                 remedy = "Name the folder that holds them: folders inside it are not searched"
                 raise InputError(f"the folder holds no {', '.join(SUFFIXES)} files", remedy, file=path)
-            if others := sorted({p.name for p in entries} - {p.name for p in meshes}):
+            if others := sorted({p.name for p in entries if p.suffix != ".toml"} - {p.name for p in meshes}):
                 notes.append(f"{path}: skipped {listing(others)}.")
             yield from meshes
         elif not path.exists() and (matches := glob.glob(str(path))):  # noqa: PTH207  Windows shells pass * on

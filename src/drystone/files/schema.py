@@ -10,6 +10,7 @@ Vector: TypeAlias = tuple[float, float, float]
 Row: TypeAlias = tuple[float, float, float, float]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 NotNegative: TypeAlias = Annotated[float, Field(ge=0)]
+Figure: TypeAlias = float | Literal["unbounded"] | None
 
 
 class Record(BaseModel):
@@ -45,6 +46,21 @@ class LoadRecord(Record):
     body: str
     point: Vector
     force: Vector
+    restraint: bool = False  # the force of a tie or of passive fill, which `restraints` gives too
+
+
+class LoadingRecord(Record):
+    force_per_kg: Vector
+    loads: list[LoadRecord] = []
+
+
+class RestraintRecord(Record):
+    name: str
+    bodies: tuple[str | None, str]
+    points: tuple[Vector, Vector]
+    direction: Vector
+    capacity: NotNegative
+    force: float = 0.0
 
 
 class MotionRecord(Record):
@@ -58,12 +74,48 @@ class StabilityRecord(Record):
     reason: str = ""
     method: str = "equilibrium"
     cone: str = "exact"
+    culprit: str | None = None
+    tilt_degrees: float | None = None
+    strength: Positive | None = None
     friction: NotNegative
     gap: Positive
     acceleration: Vector | None = None
     loads: list[LoadRecord] = []
+    restraints: list[RestraintRecord] = []
     contacts: list[ContactRecord]
     mechanism: list[MotionRecord] | None = None
+    displacement: list[MotionRecord] | None = None
+
+
+class StateRecord(Record):
+    """Other forces, at the contacts and restraints of the verdict."""
+
+    reason: str = ""
+    method: str = "equilibrium"
+    loading: LoadingRecord
+    forces: list[Vector] | None = None
+    restraint_forces: list[float] = []
+    mechanism: list[MotionRecord] | None = None
+    displacement: list[MotionRecord] | None = None
+
+
+class MarginRecord(Record):
+    kind: Literal["load factor", "tilt", "least friction", "least thrust", "greatest thrust", "safety factor"]
+    flow: Literal["associative", "without dilatancy"]
+    value: Figure
+    where: float | None = None
+    upper: float | None = None
+    curve: list[tuple[float, Figure]] = []
+    contacts: list[Annotated[int, Field(ge=0)]] = []
+    live: LoadingRecord | None = None
+    state: StateRecord | None = None
+
+
+class ReactionRecord(Record):
+    support: str
+    point: Vector
+    force: Vector
+    moment: Vector
 
 
 class OverlapRecord(Record):
@@ -87,6 +139,11 @@ class CheckRecord(Record):
     loose: list[LooseRecord] = []
     bodies: Annotated[list[BodyRecord], Field(min_length=1)]
     stability: StabilityRecord
+    reactions: list[ReactionRecord] = []
+    thrust_lines: list[list[Vector]] = []
+    dead: LoadingRecord | None = None
+    margins: list[MarginRecord] = []
+    movement: StateRecord | None = None
 
 
 class PackRecord(Record):

@@ -1,8 +1,10 @@
 """What `check` returns."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,25 +12,42 @@ from drystone.arrays import Array
 from drystone.files.folder import REPORT, Folder, write_folder
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, CheckRecord
+from drystone.files.tables import csv_text
 from drystone.geometry.solid import Overlap
+from drystone.jobs.margin_records import (
+    loading_fields,
+    margin_fields,
+    margin_from,
+    saved_loading,
+    state_fields,
+    state_from,
+)
 from drystone.jobs.records import bodies_from, body_fields, stability_fields, stability_from
 from drystone.jobs.supports import grounded
+from drystone.report.elevation import elevation
+from drystone.report.margins import curve_table, margin_facts, pattern, reaction_changes
 from drystone.report.page import page
 from drystone.report.summary import Summary, count
-from drystone.report.verdicts import joint_table, stability_facts, tension_table
+from drystone.report.verdicts import joint_table, reaction_table, restraint_table, stability_facts, tension_table
 from drystone.stability.assembly import Body
 from drystone.stability.joints import Joint, joints_of
+from drystone.stability.loading import Loading
+from drystone.stability.margins import Flow, Kind, Margin
+from drystone.stability.paths import Reaction, reactions_of, thrust_lines
 from drystone.stability.survey import Loose
 from drystone.stability.verdict import Stability, Verdict
 
 
 @dataclass(frozen=True, eq=False)
 class CheckResult:
-    """The verdict on a model, with its evidence in `stability`."""
+    """The verdict on a model, with its evidence in `stability`, and its margins, each with evidence of its own."""
 
     bodies: tuple[Body, ...] = field(repr=False)  # as given; the ground is in `stability.assembly` only
     stability: Stability
     friction: float
+    dead: Loading = field(repr=False)
+    margins: tuple[Margin, ...] = ()
+    movement: Stability | None = None  # after the supports have moved; its mechanism is in metres and radians
     overlaps: tuple[Overlap, ...] = ()
     loose: tuple[Loose, ...] = ()
     notes: tuple[str, ...] = ()
@@ -36,6 +55,10 @@ class CheckResult:
     @property
     def verdict(self) -> Verdict:
         return self.stability.verdict
+
+    @property
+    def culprit(self) -> str | None:
+        return self.stability.culprit
 
     @property
     def forces(self) -> Array | None:
@@ -57,16 +80,58 @@ class CheckResult:
     def joints(self) -> tuple[Joint, ...]:
         return tuple(joints_of(self.stability))
 
+    @property
+    def reactions(self) -> list[Reaction]:
+        return reactions_of(self.stability)
+
+    @property
+    def thrust_lines(self) -> list[Array]:
+        return thrust_lines(self.stability, self.joints)
+
+    def margin(self, kind: Kind, flow: Flow | None = None) -> Margin | None:
+        """Unless a flow is named, that of the verdict's own method."""
+        return next((m for m in reversed(self.margins) if m.kind == kind and flow in (None, m.flow)), None)
+
+    @property
+    def load_factor(self) -> float | None:
+        """Infinite where it is unbounded."""
+        margin = self.margin("load factor")
+        return margin.value if margin else None
+
+    @property
+    def tilt_degrees(self) -> float | None:
+        """90 where it never falls."""
+        margin = self.margin("tilt")
+        return None if not margin or margin.value is None else 90.0 if math.isinf(margin.value) else margin.value
+
+    @property
+    def states(self) -> dict[str, Stability]:
+        """Every state that has evidence, the verdict's first."""
+        named = {"verdict": self.stability, **{m.name: m.state for m in self.margins}, "movement": self.movement}
+        return {name: state for name, state in named.items() if state}
+
     def summary(self) -> Summary:
         free = [body for body in self.bodies if not body.fixed]
         model = f"{count(len(free), 'free body', 'free bodies')} of {sum(body.mass for body in free):,.1f} kg"
-        facts = [("Model", f"{model}; {count(len(self.bodies) - len(free), 'support')}")]
-        headline = f"{self.verdict.capitalize()}. {self.stability.reason}"
+        facts = list(margin_facts(self.margins))
+        for name, state in self.states.items():
+            if state.mechanism is not None and name != "movement":
+                facts.append(
+                    ("Mechanism", f"{'' if name == 'verdict' else f'at the {name}, '}{pattern(joints_of(state))}")
+                )
+        if self.movement and self.movement.forces is not None:
+            facts.append(("Movement", pattern(joints_of(self.movement))))
+            facts += reaction_changes(self.reactions, reactions_of(self.movement))
+        elif self.movement:
+            facts.append(("Movement", self.movement.reason))
+        facts.append(("Model", f"{model}; {count(len(self.bodies) - len(free), 'support')}"))
+        headline = f"{self.verdict.capitalize().replace('-', ' ')}. {self.stability.reason}"
         return Summary(headline, facts + stability_facts(self.stability), self.notes)
 
     def record(self) -> CheckRecord:
         """The content of `result.json`."""
-        fields = {
+        assembly = self.stability.assembly
+        fields: dict[str, Any] = {
             "format": FORMAT,
             "job": "check",
             "notes": self.notes,
@@ -74,21 +139,42 @@ class CheckResult:
             "loose": [loose._asdict() for loose in self.loose],
             "bodies": [body_fields(body, np.eye(4)) for body in self.bodies],
             "stability": stability_fields(self.stability, self.friction),
+            "reactions": [reaction._asdict() for reaction in self.reactions],
+            "thrust_lines": [line.tolist() for line in self.thrust_lines],
+            "dead": loading_fields(assembly, self.dead),
+            "margins": [margin_fields(margin, assembly) for margin in self.margins],
         }
+        if self.tilt_degrees is not None:
+            fields["stability"]["tilt_degrees"] = self.tilt_degrees
+        if self.movement:
+            fields["movement"] = state_fields(self.movement)
         return CheckRecord.model_validate(fields)
 
     def save(self, folder: Location) -> None:
         """Write the result folder. An earlier result there is replaced."""
-        report = page(self.summary(), [joint_table(self.joints), tension_table(self.stability)])
-        write_folder(Path(folder), Folder(self.record(), [body.solid for body in self.bodies]), {REPORT: report})
+        states, files, figures = self.states, {}, []
+        for name, state in states.items():
+            joints = self.joints if state is self.stability else joints_of(state)
+            stem = "joints" if state is self.stability else f"joints-{name.replace(' ', '-')}"
+            files[f"{stem}.csv"] = csv_text(*joint_table(joints)[1:])
+            figures += [elevation(name.capitalize(), state, joints)] * ("dilatancy" not in name)
+        reactions = reaction_table(states)
+        tables = [*map(curve_table, self.margins), reactions, restraint_table(self.stability)]
+        tables += [joint_table(self.joints), tension_table(self.stability)]
+        files |= {"reactions.csv": csv_text(*reactions[1:]), REPORT: page(self.summary(), tables, figures)}
+        write_folder(Path(folder), Folder(self.record(), [body.solid for body in self.bodies]), files)
 
 
 def check_result_from(record: CheckRecord, folder: Folder) -> CheckResult:
     bodies = bodies_from(record.bodies, folder.solids)
+    stability = stability_from(record.stability, grounded(bodies))
     return CheckResult(
         tuple(bodies),
-        stability_from(record.stability, grounded(bodies)),
+        stability,
         record.stability.friction,
+        saved_loading(record.dead, stability.assembly) if record.dead else stability.loading,
+        tuple(margin_from(margin, stability.statics) for margin in record.margins),
+        state_from(record.movement, stability.statics) if record.movement else None,
         tuple(Overlap(**dict(overlap)) for overlap in record.overlaps),
         tuple(Loose(**dict(loose)) for loose in record.loose),
         tuple(record.notes),

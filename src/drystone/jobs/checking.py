@@ -3,69 +3,108 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from drystone.errors import InputError, require_choice, require_positive
-from drystone.files.model import Model
+from drystone.errors import InputError, require_choice
+from drystone.files.job import Job, Margins
+from drystone.files.job_file import read_job
+from drystone.files.model import Location, Model
 from drystone.geometry.solid import Solid
+from drystone.jobs.actions import Actions, entry, weighed
+from drystone.jobs.assessment import assess
 from drystone.jobs.check_result import CheckResult
-from drystone.jobs.supports import grounded, supported
+from drystone.jobs.supports import grounded, held
 from drystone.report.summary import count, metres
+from drystone.search import OnProgress, Progress, ignore
 from drystone.solvers.cone import Clarabel
-from drystone.stability.assembly import DENSITY, FRICTION, Assembly, Body
-from drystone.stability.equilibrium import by_equilibrium
-from drystone.stability.forces import Formulation, missing_tension
+from drystone.stability.assembly import Assembly, Body
+from drystone.stability.forces import missing_tension
 from drystone.stability.friction import Pyramid
-from drystone.stability.loading import DOWN, Loading
+from drystone.stability.margins import DECIDE, Method
+from drystone.stability.program import Formulation
 from drystone.stability.statics import Statics
 from drystone.stability.survey import Survey, survey
 from drystone.stability.verdict import Verdict
 
 DEEP = 0.03  # of a typical diagonal: an overlap beyond this and the gap is a slip in the model, not a rough joint
 
+_Settings = TypeVar("_Settings", Job, Margins)
+
 
 def check(
     model: Iterable[Solid | Body],
     *,
-    method: Literal["equilibrium"] = "equilibrium",
-    friction: float = FRICTION,
-    density: float = DENSITY,
+    job: Job | Location | None = None,
+    method: Method = "coupled",
+    friction: float | None = None,
+    density: float | None = None,
+    strength: float | None = None,
     supports: Sequence[str] = (),
     gap: float | None = None,
+    tilt: float | Literal["all"] | None = None,
+    least_friction: bool = False,
+    thrust: bool = False,
+    safety_factor: bool = False,
     acceleration: Sequence[float] = (0.0, 0.0, 0.0),
     pyramid: Pyramid | None = None,
     tangential_weight: float = 1.0,
     tension: bool = False,
     max_iterations: int | None = None,
+    on_progress: OnProgress = ignore,
 ) -> CheckResult:
-    """Find a model's contacts from its geometry, and decide whether it stands.
+    """Find a model's contacts from its geometry, decide whether it stands, and by what margin.
 
-    A `Solid` gets `density`; a `Body` keeps its own. Bodies named `support*` or matched by a glob in
-    `supports` are fixed; with none, the model rests on the ground. `acceleration` is added to gravity.
+    `job`, or its file, gives materials and loads; an argument given here overrides it. Friction is otherwise
+    0.84. A `Solid` gets `density`, otherwise 2400; a `Body` keeps its own. Bodies named `support*` or matched by
+    a glob in `supports` are fixed; with none, the model rests on the ground. `acceleration` is added to gravity.
     With `tension`, a model that does not stand also gets the pull that each contact would need.
     """
-    require_choice("method", method, ["equilibrium"])
-    require_positive("friction", friction, or_zero=True)
+    require_choice("method", method, list(DECIDE))
     if max_iterations is not None and not (isinstance(max_iterations, Integral) and 0 < max_iterations < 2**32):
         raise InputError(f"{max_iterations} is not possible", "Give a whole number above zero", item="max iterations")
     if np.shape(acceleration) != (3,) or not np.isfinite(acceleration).all():
         raise InputError(f"{acceleration} is not a vector", "Give three finite numbers in m/s2", item="acceleration")
     formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts=not max_iterations)
-    bodies = supported(model, density, [supports] if isinstance(supports, str) else supports)
-    assembly = Assembly(grounded(bodies), gap)
+    job = Job() if job is None else job if isinstance(job, Job) else read_job(job)
+    margins = _with(job.margins, tilt=tilt, least_friction=least_friction, thrust=thrust, safety_factor=safety_factor)
+    job = _with(job, friction=friction, density=density, strength=strength, gap=gap, margins=margins)
+
+    bodies = _bodies(model, job, [supports] if isinstance(supports, str) else supports)
+    assembly = Assembly(grounded(bodies), job.gap)
+    on_progress(Progress("Finding contacts", 0.1))
     found = survey(assembly)
     _refuse_deep_overlap(assembly, found)
-    statics, loading = Statics.of(assembly, found.contacts, friction), Loading(DOWN + np.array(acceleration))
-    stability = by_equilibrium(statics, loading, formulation)
-    if tension and stability.verdict is not Verdict.STABLE:
-        stability = replace(stability, tension=missing_tension(statics, statics.load(loading), formulation))
-    if found.overlaps and stability.verdict is Verdict.UNSTABLE:
+    actions = Actions(job, assembly, np.array(acceleration, np.float64))
+    statics = actions.statics(assembly, found.contacts)
+    assessed = assess(statics, actions, method, formulation, on_progress)
+    stability = assessed.stability
+    if tension and stability.forces is None:
+        stability = replace(stability, tension=missing_tension(statics, statics.load(stability.loading), formulation))
+    if found.overlaps and stability.verdict in (Verdict.UNSTABLE, Verdict.NEEDS_PRESTRESS):
         reason = "It does not stand on the contacts found, but overlaps hide others. Mend them, or widen --gap."
-        stability = replace(stability, verdict=Verdict.UNDECIDED, reason=reason, mechanism=None)
-    notes = [*(model.notes if isinstance(model, Model) else ()), *_notes(assembly, found, len(bodies))]
-    return CheckResult(tuple(bodies), stability, friction, tuple(found.overlaps), tuple(found.loose), tuple(notes))
+        stability = replace(stability, verdict=Verdict.UNDECIDED, reason=reason, mechanism=None, culprit=None)
+    notes = [*(model.notes if isinstance(model, Model) else ()), *_notes(statics, found, len(bodies)), *assessed.notes]
+    if tangential_weight != 1 and method == "coupled":
+        notes.append("The tangential weight applies to the equilibrium method only.")
+    evidence = stability, job.friction, assessed.dead, assessed.margins, assessed.movement
+    return CheckResult(tuple(bodies), *evidence, tuple(found.overlaps), tuple(found.loose), tuple(notes))
+
+
+def _with(settings: _Settings, **given: Any) -> _Settings:
+    return replace(settings, **{key: own for key, own in given.items() if own is not None and own is not False})
+
+
+def _bodies(model: Iterable[Solid | Body], job: Job, supports: Sequence[str]) -> list[Body]:
+    bodies = [item if isinstance(item, Body) else Body(item, job.density) for item in model]
+    if not bodies:
+        raise InputError("the model has no bodies", "Give at least one solid")
+    bodies = held(bodies, supports)
+    for k, pattern in enumerate(job.supports):
+        with entry(job, "supports", k):
+            bodies = held(bodies, [pattern], item="")
+    return weighed(bodies, job)
 
 
 def _refuse_deep_overlap(assembly: Assembly, found: Survey) -> None:
@@ -76,14 +115,17 @@ def _refuse_deep_overlap(assembly: Assembly, found: Survey) -> None:
             raise pair[1].error(problem, "Move or trim one of them, or delete it if it is a copy")
 
 
-def _notes(assembly: Assembly, found: Survey, given: int) -> Iterable[str]:
+def _notes(statics: Statics, found: Survey, given: int) -> Iterable[str]:
+    assembly = statics.assembly
+    if statics.strength and (points := int((found.contacts.areas == 0).sum())):
+        yield f"{count(points, 'contact has', 'contacts have')} no area, and crushing is not checked there."
     if len(assembly.bodies) > given:
         level = assembly.solids[-1].bounds[1, 2]
         yield f"No body is a support, so the model rests on a ground plane at z = {level:.6g} m."
     if found.overlaps:
         first, second, depth, _ = found.overlaps[0]
         yield (
-            f"{count(len(found.overlaps), 'overlap is', 'overlaps are')} deeper than the gap, and carry nothing there; "
+            f"{count(len(found.overlaps), 'overlap is', 'overlaps are')} deeper than the gap, with no bearing there; "
             f"the deepest is {first} in {second}, by {metres(depth)}. A wider --gap makes them joints."
         )
     for name, nearest, distance in found.loose[:10]:

@@ -1,6 +1,7 @@
 """The ways in which a result's geometry or evidence can fail its claims. Each fault is a sentence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from drystone.packing.container import inside_of, walls_of
 from drystone.report.summary import count, metres
 from drystone.stability.assembly import CONTAINER
 from drystone.stability.contacts import Contacts
-from drystone.stability.evidence import BALANCE, SLIP, collapses, imbalance, slip
+from drystone.stability.coupled import unprestressed
+from drystone.stability.evidence import BALANCE, SLIP, collapses, crushed, imbalance, slip
 from drystone.stability.surfaces import ASKEW, normal_errors
 from drystone.stability.survey import survey
 from drystone.stability.verdict import Stability, Verdict
@@ -53,14 +55,14 @@ def verdict_faults(stability: Stability, friction: float) -> Iterator[str]:
     """`stable` must have forces at real contacts, and `unstable` a mechanism that no real contact stops."""
     if stability.verdict is Verdict.UNSTABLE:
         contacts = survey(stability.assembly).contacts  # found again: leaving one out would make any model fall
-        frictions = _frictions_at(contacts, stability, friction)
+        statics = replace(stability.statics, contacts=contacts, friction=_frictions_at(contacts, stability, friction))
         if stability.mechanism is None:
             yield "The verdict is unstable, but no mechanism is given."
-        elif not collapses(stability.assembly, contacts, stability.mechanism, frictions, stability.loading):
+        elif not collapses(statics, stability.mechanism, stability.loading):
             yield "The mechanism closes a contact, or the loads do no work on it."
     elif stability.forces is not None:
         yield from contact_faults(stability)
-        yield from force_faults(stability, stability.forces)
+        yield from force_faults(stability)
     elif stability.verdict is Verdict.STABLE:
         yield "The verdict is stable, but no forces are given."
 
@@ -73,13 +75,21 @@ def contact_faults(stability: Stability) -> Iterator[str]:
         yield f"{_contacts(stability, askew)}: the normal is up to {np.degrees(errors[askew].max()):.1f} degrees false."
 
 
-def force_faults(stability: Stability, forces: Array) -> Iterator[str]:
-    assembly, contacts = stability.assembly, stability.contacts
+def force_faults(stability: Stability) -> Iterator[str]:
+    assembly, contacts, forces, statics = stability.assembly, stability.contacts, stability.forces, stability.statics
+    if forces is None or stability.pulls is None:
+        return
     if (slips := slip(assembly, contacts, forces, stability.friction) > SLIP).any():
         yield f"{_contacts(stability, slips)}: the force pulls, or lies outside the friction cone."
-    left = imbalance(assembly, contacts, forces, stability.loading)
+    left = imbalance(assembly, contacts, forces, stability.acting)
     if unbalanced := [assembly.names[i] for i in (-left).argsort() if left[i] > BALANCE]:
         yield f"Out of balance, by up to {left.max():.2g} of a body's weight: {listing(unbalanced)}."
+    if len(pressed := crushed(statics, forces)):
+        yield f"{_contacts(stability, np.isin(range(len(contacts)), pressed))}: the stress exceeds the strength."
+    if len(spent := np.flatnonzero((stability.pulls < 0) | (stability.pulls > statics.restraints.capacities))):
+        yield f"Beyond its capacity, or acting backward: {listing([statics.restraints.names[k] for k in spent])}."
+    if stability.method == "coupled" and stability.verdict is Verdict.STABLE and not unprestressed(stability):
+        yield "No displacement is given that calls up balanced forces, as the coupled method needs."
 
 
 def _contacts(stability: Stability, chosen: np.ndarray) -> str:

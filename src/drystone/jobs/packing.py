@@ -16,9 +16,9 @@ from drystone.packing.orientations import ROTATIONS, Rotations
 from drystone.search import Iterations, OnProgress, Progress, Stop, ignore
 from drystone.stability import settling
 from drystone.stability.assembly import CONTAINER, DENSITY, FRICTION, Assembly, Body, require_distinct
-from drystone.stability.equilibrium import by_equilibrium
-from drystone.stability.forces import Formulation
+from drystone.stability.coupled import by_coupling
 from drystone.stability.loading import Loading
+from drystone.stability.program import Formulation
 from drystone.stability.statics import Statics
 from drystone.stability.survey import survey
 from drystone.stability.verdict import Stability
@@ -84,7 +84,7 @@ def _settled(
     """The stones at rest, the lowest first, and their verdict."""
 
     def judge(assembly: Assembly) -> Stability:
-        return by_equilibrium(Statics.of(assembly, survey(assembly).contacts, friction), Loading(), Formulation())
+        return by_coupling(Statics.of(assembly, survey(assembly).contacts, friction), Loading(), Formulation())
 
     bodies: list[Body] = [*(p.body for p in placed), walls_of(inside)]
     motions, stability = settling.settle(Assembly(bodies), friction, judge, shake=True, on_progress=on_progress)

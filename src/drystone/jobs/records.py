@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from drystone.arrays import Array, Ints
-from drystone.errors import InputError
-from drystone.files.folder import RESULT
-from drystone.files.schema import BodyRecord, StabilityRecord
+from drystone.files.folder import damaged
+from drystone.files.schema import BodyRecord, MotionRecord, RestraintRecord, StabilityRecord
 from drystone.geometry.solid import Solid
 from drystone.stability.assembly import Assembly, Body
 from drystone.stability.contacts import Contacts
 from drystone.stability.loading import DOWN, Loading
+from drystone.stability.restraints import OUTSIDE, Restraints
+from drystone.stability.statics import Statics
 from drystone.stability.verdict import Stability, Verdict
 
 
@@ -53,9 +54,24 @@ def stability_fields(stability: Stability, friction: float) -> dict[str, Any]:
     }
     if (loading.acceleration != DOWN).any():
         fields["acceleration"] = (loading.acceleration - DOWN).tolist()
-    if stability.mechanism is not None:
-        fields["mechanism"] = motion_rows(assembly, stability.mechanism)
-    return fields
+    if stability.culprit:
+        fields["culprit"] = stability.culprit
+    if stability.statics.strength:
+        fields["strength"] = stability.statics.strength
+    if restraints := stability.statics.restraints:
+        fields["restraints"] = rows(
+            name=np.array(restraints.names, object),
+            bodies=np.append(names, [None])[restraints.bodies],
+            points=restraints.points,
+            direction=restraints.directions,
+            capacity=restraints.capacities,
+            force=stability.pulls,
+        )
+        pulling = [] if stability.pulls is None else load_rows(assembly, restraints.loading(stability.pulls))
+        fields["loads"] += [
+            row | {"restraint": True} for row in pulling if not assembly.fixed[assembly.index[row["body"]]]
+        ]
+    return fields | motion_fields(stability)
 
 
 def stability_from(record: StabilityRecord, bodies: Sequence[Body]) -> Stability:
@@ -73,18 +89,32 @@ def stability_from(record: StabilityRecord, bodies: Sequence[Body]) -> Stability
     )[np.arange(len(saved))]
     forces = [contact.force for contact in saved if contact.force]
     tension = [contact.tension for contact in saved if contact.tension is not None]
+    friction = np.array([record.friction if contact.friction is None else contact.friction for contact in saved])
+    loaded = bool(saved) and len(forces) == len(saved)
     return Stability(
         Verdict(record.verdict),
         record.reason,
-        assembly,
-        contacts,
-        np.array([record.friction if contact.friction is None else contact.friction for contact in saved]),
-        loading_from(assembly, DOWN + (record.acceleration or 0.0), record.loads),
+        Statics(assembly, contacts, friction, _restraints_from(assembly, record.restraints), record.strength),
+        loading_from(assembly, DOWN + (record.acceleration or 0.0), [own for own in record.loads if not own.restraint]),
         record.method,
         record.cone,
-        forces=vectors(forces) if saved and len(forces) == len(saved) else None,
-        mechanism=None if record.mechanism is None else motions_from(assembly, record.mechanism),
+        record.culprit,
+        forces=vectors(forces) if loaded else None,
+        pulls=np.array([own.force for own in record.restraints]) if loaded else None,
+        mechanism=motions_from(assembly, record.mechanism),
+        displacement=motions_from(assembly, record.displacement),
         tension=np.array(tension) if saved and len(tension) == len(saved) else None,
+    )
+
+
+def _restraints_from(assembly: Assembly, saved: Sequence[RestraintRecord]) -> Restraints:
+    bodies = [OUTSIDE if name is None else indices(assembly, [name])[0] for own in saved for name in own.bodies]
+    return Restraints(
+        tuple(own.name for own in saved),
+        np.array(bodies, np.int64).reshape(-1, 2),
+        vectors(point for own in saved for point in own.points).reshape(-1, 2, 3),
+        vectors(own.direction for own in saved),
+        np.array([own.capacity for own in saved]),
     )
 
 
@@ -103,13 +133,20 @@ def loading_from(assembly: Assembly, acceleration: Array, loads: Sequence[Any]) 
     return Loading(acceleration, indices(assembly, (load.body for load in loads)), points, forces)
 
 
-def motion_rows(assembly: Assembly, velocities: Array) -> list[dict[str, Any]]:
+def motion_fields(stability: Stability) -> dict[str, Any]:
+    motions = {"mechanism": stability.mechanism, "displacement": stability.displacement}
+    return {key: _motion_rows(stability.assembly, own) for key, own in motions.items() if own is not None}
+
+
+def _motion_rows(assembly: Assembly, velocities: Array) -> list[dict[str, Any]]:
     moving = velocities.any(axis=1)
     names = np.array(assembly.names, object)
     return rows(body=names[moving], velocity=velocities[moving, :3], spin=velocities[moving, 3:])
 
 
-def motions_from(assembly: Assembly, motions: Sequence[Any]) -> Array:
+def motions_from(assembly: Assembly, motions: Sequence[MotionRecord] | None) -> Array | None:
+    if motions is None:
+        return None
     velocities = np.zeros((len(assembly.bodies), 6))
     moving = indices(assembly, (motion.body for motion in motions))
     velocities[moving] = np.array([(*motion.velocity, *motion.spin) for motion in motions]).reshape(-1, 6)
@@ -124,5 +161,4 @@ def indices(assembly: Assembly, names: Iterable[str]) -> Ints:
     try:
         return np.array([assembly.index[name] for name in names], np.int64)
     except KeyError as error:
-        problem = f"the evidence names {error}, which is not one of the bodies"
-        raise InputError(problem, "Restore the folder from a copy, or run the job again", file=RESULT) from None
+        raise damaged(f"the evidence names {error}, which is not one of the bodies") from None

@@ -10,6 +10,7 @@ from drystone.files.model import Location
 from drystone.jobs.check_result import CheckResult
 from drystone.jobs.faults import pack_faults, verdict_faults
 from drystone.jobs.loading import result_from
+from drystone.jobs.margin_faults import margin_faults
 from drystone.jobs.pack_result import PackResult
 from drystone.report.summary import Summary, count
 from drystone.stability.verdict import Verdict
@@ -31,16 +32,21 @@ class Verification:
             faults = [("Fault", fault) for fault in self.faults]
             return Summary(f"The evidence fails, with {count(len(faults), 'fault')}.", claim + faults, [])
         unproven = self.result.verdict in (Verdict.UNDECIDED, Verdict.NEEDS_PRESTRESS)
-        return Summary("The evidence holds.", claim, ["This verdict proves nothing either way."] * unproven)
+        notes = ["This verdict proves nothing either way."] * unproven
+        margins = self.result.margins if isinstance(self.result, CheckResult) else ()
+        if bare := [margin.name for margin in margins if not margin.state]:
+            notes.append(f"These carry no forces, and were not rechecked: {', '.join(bare)}.")
+        return Summary("The evidence holds.", claim, notes)
 
 
 def verify(folder: Location) -> Verification:
     """Recheck a result folder."""
     saved = read_folder(Path(folder))
     result = result_from(saved)
-    faults = (
-        pack_faults(result) if isinstance(result, PackResult) else verdict_faults(result.stability, result.friction)
-    )
+    if isinstance(result, PackResult):
+        faults = list(pack_faults(result))
+    else:
+        faults = [*verdict_faults(result.stability, result.friction), *margin_faults(result)]
     return Verification(result, (*_misstated(saved, result), *faults))
 
 
@@ -53,6 +59,8 @@ def _misstated(saved: Folder, result: CheckResult | PackResult) -> Iterator[str]
     if record.job == "pack" and isinstance(result, PackResult):
         figures.append(("The density", record.packing_density, result.density))
         figures.append(("The used height", record.used_height, result.used_height))
+    if record.job == "check" and isinstance(result, CheckResult) and record.stability.tilt_degrees is not None:
+        figures.append(("The tilt", record.stability.tilt_degrees, result.tilt_degrees or 0.0))
     for what, stated, measured in figures:
         if not math.isclose(stated, measured, rel_tol=1e-6):
             yield f"{what} is given as {stated:.6g}, but measures {measured:.6g}."

@@ -16,7 +16,8 @@ td.number { text-align: right } svg { max-width: 100%; height: auto }
 """
 
 
-def page(summary: Summary, tables: Sequence[Table]) -> str:
+def page(summary: Summary, tables: Sequence[Table], figures: Sequence[str] = ()) -> str:
+    """`figures` are HTML already; all else is escaped here."""
     facts = "".join(f"<tr><th>{escape(label)}</th><td>{escape(value)}</td></tr>" for label, value in summary.facts)
     notes = "".join(f"<li>{escape(note)}</li>" for note in summary.notes)
     parts = [
@@ -25,6 +26,7 @@ def page(summary: Summary, tables: Sequence[Table]) -> str:
         f"<title>drystone: {escape(summary.headline)}</title><style>{_STYLE}</style>",
         f"<h1>{escape(summary.headline)}</h1><table>{facts}</table>",
         f"<h2>Notes</h2><ul>{notes}</ul>" if notes else "",
+        *figures,
         *(_table(table) for table in tables if table.rows),
         "</html>\n",
     ]

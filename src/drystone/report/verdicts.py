@@ -1,11 +1,12 @@
 """A verdict's evidence as facts and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from drystone.report.summary import Table, count, metres, newtons
+from drystone.report.summary import Cell, Table, count, metres, newtons
 from drystone.stability.joints import Joint
+from drystone.stability.paths import reactions_of
 from drystone.stability.verdict import Stability
 
 
@@ -16,6 +17,8 @@ def stability_facts(stability: Stability) -> list[tuple[str, str]]:
     if len(contacts):
         least, most = stability.friction.min(), stability.friction.max()
         method += f"; friction {least:g}" + (f" to {most:g}" if most > least else "")
+    if strength := stability.statics.strength:
+        method += f"; strength {strength / 1e6:g} MPa"
     facts.append(("Method", method))
     if stability.residual is not None:
         facts.append(("Residual", f"{stability.residual:.1e} of a body's weight"))
@@ -28,7 +31,27 @@ def stability_facts(stability: Stability) -> list[tuple[str, str]]:
 
 
 def joint_table(joints: Sequence[Joint]) -> Table:
-    return Table("Joints", ["a", "b", "area (m2)", "normal force (N)", "shear (N)"], joints)
+    columns = "a,b,area (m2),normal force (N),shear (N),eccentricity (m),friction used,stress (Pa),state,opening"
+    return Table("Joints", [*columns.split(","), "x (m)", "y (m)", "z (m)"], joints)
+
+
+def reaction_table(states: Mapping[str, Stability]) -> Table:
+    parts = (("", "m"), ("force ", "N"), ("moment ", "N m"))
+    columns = ["state", "support", *(f"{part}{axis} ({unit})" for part, unit in parts for axis in "xyz")]
+    rows: list[Sequence[Cell]] = [
+        (name, r.support, *r.point, *r.force, *r.moment) for name, own in states.items() for r in reactions_of(own)
+    ]
+    return Table("Reactions", columns, rows)
+
+
+def restraint_table(stability: Stability) -> Table:
+    restraints = stability.statics.restraints
+    rows = (
+        []
+        if stability.pulls is None
+        else list(zip(restraints.names, stability.pulls, restraints.capacities, strict=True))
+    )
+    return Table("Ties and passive fill", ["restraint", "force (N)", "capacity (N)"], rows)
 
 
 def tension_table(stability: Stability) -> Table:

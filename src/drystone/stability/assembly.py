@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
 
 from drystone.arrays import Array, Ints
-from drystone.errors import InputError, require_positive
+from drystone.errors import InputError, listing, require_positive
 from drystone.geometry.solid import Solid
 from drystone.geometry.tolerance import Tolerance
 
@@ -52,6 +54,9 @@ class Assembly:
             raise InputError("no body is free, so there is nothing to check", "Mark fewer as supports", file=file)
         self.tolerance = Tolerance.of((self.solids[i] for i in self.free), gap)
 
+    def find(self, pattern: str, item: str) -> Ints:
+        return matching(self.names, pattern, item)
+
     @cached_property
     def centroids(self) -> Array:
         return np.array([solid.centroid for solid in self.solids])
@@ -67,6 +72,16 @@ class Assembly:
     @cached_property
     def diagonals(self) -> Array:
         return np.array([solid.diagonal for solid in self.solids])
+
+
+def matching(names: Sequence[str], pattern: str, item: str) -> Ints:
+    """The body of that very name, or else those whose names fit it as a glob, in any letter case."""
+    found = [k for k, name in enumerate(names) if name == pattern]
+    found = found or [k for k, name in enumerate(names) if fnmatchcase(name.lower(), pattern.lower())]
+    if not found:
+        nearest = get_close_matches(pattern, names, len(names), cutoff=0)
+        raise InputError(f"'{pattern}' matches no body", f"Choose from {listing(nearest)}", item=item)
+    return np.array(found)
 
 
 def require_distinct(solids: Sequence[Solid], reserved: Sequence[str] = ()) -> None:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from drystone.arrays import Array, cross, dot, norm
+from drystone.arrays import Array, Ints, cross, dot, norm
 from drystone.stability.assembly import Assembly
 from drystone.stability.contacts import Contacts
 from drystone.stability.loading import Loading, resultants
+from drystone.stability.statics import Statics
 
 BALANCE = 1e-6  # the most that a body may be out of balance, over its weight
 SLIP = 1e-9  # the most that a force may lie outside its cone, over the lightest free body's weight
@@ -31,10 +32,21 @@ def slip(assembly: Assembly, contacts: Contacts, forces: Array, friction: Array)
     return shares
 
 
-def carries(assembly: Assembly, contacts: Contacts, forces: Array, friction: Array, loading: Loading) -> bool:
-    """Whether the forces balance every body without pulling or slipping."""
-    balanced = (imbalance(assembly, contacts, forces, loading) <= BALANCE).all()
-    return bool(balanced and (slip(assembly, contacts, forces, friction) <= SLIP).all())
+def crushed(statics: Statics, forces: Array) -> Ints:
+    """A contact of each patch that is pressed beyond the stone's strength."""
+    if not statics.strength:
+        return np.empty(0, np.int64)
+    pressing, areas = statics.bearings.loaded(dot(forces, statics.contacts.normals))
+    rounding = BALANCE * statics.unit_force * float(statics.weights.min())
+    return statics.bearings.first[np.flatnonzero(pressing > statics.strength * areas + rounding)]
+
+
+def carries(statics: Statics, forces: Array, pulls: Array, loading: Loading) -> bool:
+    """Whether the forces, with the restraints' pulls, balance every body without pulling, slipping or crushing."""
+    assembly, contacts = statics.assembly, statics.contacts
+    balanced = (imbalance(assembly, contacts, forces, loading + statics.restraints.loading(pulls)) <= BALANCE).all()
+    held = (slip(assembly, contacts, forces, statics.friction) <= SLIP).all()
+    return bool(balanced and held and not len(crushed(statics, forces)))
 
 
 def speeds(assembly: Assembly, velocities: Array) -> Array:  # (bodies, 6) -> (bodies,)
@@ -52,13 +64,33 @@ def relative_velocities(assembly: Assembly, contacts: Contacts, velocities: Arra
     return relative
 
 
-def collapses(assembly: Assembly, contacts: Contacts, velocities: Array, friction: Array, loading: Loading) -> bool:
-    """Whether the loads do work on a motion that no admissible force can resist, so that none can balance them."""
-    own = speeds(assembly, velocities)
-    if own[assembly.fixed].any() or not own.max() > 0:
-        return False
+def work(assembly: Assembly, velocities: Array, loading: Loading) -> float:
+    return float((loading.wrenches(assembly) * velocities).sum())
+
+
+def resistance(statics: Statics, velocities: Array) -> float:
+    """The most work that restraints and crushing can absorb from a motion; infinite if a contact forbids it."""
+    assembly, contacts, own = statics.assembly, statics.contacts, speeds(statics.assembly, velocities)
     relative = relative_velocities(assembly, contacts, velocities)
     opening = dot(relative, contacts.normals)
-    closing = (friction * norm(relative - opening[:, None] * contacts.normals) - opening).max(initial=0.0)
-    work = float((loading.wrenches(assembly) * velocities).sum())
-    return bool(closing <= CLOSING * own.max() and work > BALANCE * (assembly.weights @ own))
+    closing = statics.friction * norm(relative - opening[:, None] * contacts.normals) - opening
+    closes = closing > CLOSING * own.max()
+    if own[assembly.fixed].any() or (closes & ((contacts.areas == 0) | (not statics.strength))).any():
+        return np.inf
+    crushing = statics.bearings.dissipation(closing, statics.strength) if statics.strength and closes.any() else 0.0
+    return crushing + float(
+        statics.restraints.capacities @ (-statics.restraints.slackening(assembly, velocities)).clip(0)
+    )
+
+
+def factor_by_work(statics: Statics, velocities: Array, dead: Loading, live: Loading) -> float | None:
+    """The factor on a live load from which a motion runs away; None if it never does."""
+    driving = work(statics.assembly, velocities, live)
+    resisting = resistance(statics, velocities) - work(statics.assembly, velocities, dead)
+    return resisting / driving if driving > 0 and np.isfinite(resisting) else None
+
+
+def collapses(statics: Statics, velocities: Array, loading: Loading) -> bool:
+    """Whether the loads do more work on a motion than admissible forces can absorb, so that none can balance them."""
+    surplus = work(statics.assembly, velocities, loading) - resistance(statics, velocities)
+    return bool(surplus > BALANCE * (statics.assembly.weights @ speeds(statics.assembly, velocities)))

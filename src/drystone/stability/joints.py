@@ -1,34 +1,98 @@
 """Contact points gathered into joints, as an engineer lists them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from drystone.arrays import dot, norm, sums, unit
+from drystone.arrays import Array, Ints, dot, norm, sums, unit
+from drystone.stability.evidence import MOVING, relative_velocities, speeds
 from drystone.stability.verdict import Stability
+
+UNLOADED = 1e-6  # of a typical weight
 
 
 class Joint(NamedTuple):
-    """One bearing between two bodies. The forces are None where the verdict has none."""
+    """One bearing between two bodies, in SI units. A figure is None where the evidence does not give it."""
 
     a: str
     b: str
-    area: float  # m2; zero for a point
-    normal_force: float | None  # N
-    shear: float | None  # N
+    area: float  # zero for a point
+    normal_force: float | None
+    shear: float | None
+    eccentricity: float | None  # from the joint's centroid to the centre of pressure
+    friction_used: float | None  # shear over what friction allows
+    stress: float | None  # the greatest of its patches'; infinite on a hinge
+    state: Literal["closed", "open", "hinged", "sliding", "crushing"] | None
+    opening: float | None  # the most that the mechanism parts it
+    x: float | None  # the centre of pressure, through which the thrust line passes
+    y: float | None
+    z: float | None
 
 
 def joints_of(stability: Stability) -> list[Joint]:
-    contacts, names, count = stability.contacts, stability.assembly.names, stability.contacts.joints
+    contacts, names = stability.contacts, np.array(stability.assembly.names, object)
     first = np.unique(contacts.joint, return_index=True)[1]
-    normals = unit(sums(contacts.joint, contacts.normals * np.maximum(contacts.areas, 1e-30)[:, None], count))
-    columns: list[list[float] | list[None]] = [[None] * count] * 2
-    if stability.forces is not None:
-        total = sums(contacts.joint, stability.forces, count)
-        pressing = dot(total, normals)
-        columns = [pressing.tolist(), norm(total - pressing[:, None] * normals).tolist()]
-    areas = np.bincount(contacts.joint, contacts.areas, count).tolist()
-    return [
-        Joint(names[a], names[b], *row)
-        for a, b, *row in zip(contacts.a[first], contacts.b[first], areas, *columns, strict=True)
-    ]
+    figures = np.full((len(first), 9), np.nan)
+    states: list[str | None] = [None] * len(first)
+    if stability.forces is not None and len(first):
+        figures[:, :5], figures[:, 6:] = np.split(_loaded(stability, stability.forces), [5], axis=1)
+    if stability.mechanism is not None and len(first):
+        states, figures[:, 5] = _moving(stability, stability.mechanism)
+    areas = np.bincount(contacts.joint, contacts.areas, len(first)).tolist()
+    known = np.where(np.isnan(figures), None, figures).tolist()  # type: ignore[call-overload]
+    rows = zip(names[contacts.a[first]], names[contacts.b[first]], areas, known, states, strict=True)
+    return [Joint._make([a, b, area, *own[:5], state, *own[5:]]) for a, b, area, own, state in rows]
+
+
+def _loaded(stability: Stability, forces: Array) -> Array:  # -> (joints, 8)
+    contacts, bearings, count = stability.contacts, stability.statics.bearings, stability.contacts.joints
+    shares, pressing = np.maximum(contacts.areas, 1e-30), dot(forces, contacts.normals).clip(0)
+    normals, total = (
+        unit(sums(contacts.joint, shares[:, None] * contacts.normals, count)),
+        sums(contacts.joint, forces, count),
+    )
+    normal_force = dot(total, normals)
+    shear = norm(total - normal_force[:, None] * normals)
+    own = contacts.points.copy()
+    own[bearings.rows] = bearings.centroids[bearings.of_contact[bearings.rows]]
+    centre, least = _mean(contacts.joint, pressing, contacts.points), UNLOADED * stability.statics.unit_force
+    eccentricity = norm(centre - _mean(contacts.joint, shares, own))
+    rubbing = norm(forces - pressing[:, None] * contacts.normals)
+    flat = _most(contacts.joint, norm(contacts.normals - normals[contacts.joint])) < 1e-3
+    needed = np.where(flat, shear, np.bincount(contacts.joint, rubbing))  # a curved joint also holds shear by its shape
+    used = needed / np.maximum(np.bincount(contacts.joint, stability.friction * pressing), 1e-300)
+    patch_forces, areas = bearings.loaded(pressing)
+    stress = np.full(count, np.nan)
+    stresses = np.divide(patch_forces, areas, np.full_like(areas, np.inf), where=areas > 0)
+    np.fmax.at(stress, contacts.joint[bearings.first], np.where(patch_forces > least, stresses, 0.0))
+    unloaded = np.bincount(contacts.joint, pressing) <= least
+    eccentricity[unloaded] = used[unloaded] = centre[unloaded] = np.nan
+    return np.column_stack([normal_force, shear, eccentricity, used, stress, centre])
+
+
+def _moving(stability: Stability, velocities: Array) -> tuple[list[str | None], Array]:
+    contacts, still = stability.contacts, MOVING * speeds(stability.assembly, velocities).max()
+    relative = relative_velocities(stability.assembly, contacts, velocities)
+    opening = dot(relative, contacts.normals)
+    sliding = norm(relative - opening[:, None] * contacts.normals)
+    parting = opening - stability.friction * sliding  # beyond the dilation that goes with sliding
+    least = np.maximum(MOVING * _most(contacts.joint, norm(relative))[contacts.joint], still / 100)
+    tests = {
+        "closed": _most(contacts.joint, norm(relative)) <= still / 10,
+        "crushing": _most(contacts.joint, -parting - least) > 0,
+        "open": _most(contacts.joint, least - parting) < 0,
+        "sliding": _most(contacts.joint, np.minimum(sliding - 10 * least, least - parting)) > 0,
+    }
+    return np.select(list(tests.values()), list(tests), "hinged").tolist(), _most(contacts.joint, opening).clip(0)
+
+
+def _mean(joint: Ints, weights: Array, points: Array) -> Array:
+    total = np.maximum(np.bincount(joint, weights), 1e-300)[:, None]
+    mean: Array = points[0] + sums(joint, weights[:, None] * (points - points[0]), len(total)) / total
+    return mean
+
+
+def _most(joint: Ints, values: Array) -> Array:
+    most = np.full(joint.max() + 1, -np.inf)
+    np.maximum.at(most, joint, values)
+    return most

@@ -19,11 +19,21 @@ class Loading:
     points: Array = field(default_factory=lambda: np.empty((0, 3)))
     forces: Array = field(default_factory=lambda: np.empty((0, 3)))
 
+    def __add__(self, other: "Loading") -> "Loading":
+        lists = (np.concatenate([getattr(self, key), getattr(other, key)]) for key in ("bodies", "points", "forces"))
+        return Loading(self.acceleration + other.acceleration, *lists)
+
+    def __rmul__(self, factor: float) -> "Loading":
+        return Loading(factor * self.acceleration, self.bodies, self.points, factor * self.forces)
+
     def wrenches(self, assembly: Assembly) -> Array:  # (bodies, 6)
         """The force on each body, and its moment about the body's centroid."""
         total = resultants(assembly, self.bodies, self.points, self.forces)
         total[:, :3] += np.outer(assembly.masses, self.acceleration)
         return total
+
+
+NOTHING = Loading(np.zeros(3))
 
 
 def resultants(assembly: Assembly, bodies: Ints, points: Array, forces: Array) -> Array:  # -> (bodies, 6)

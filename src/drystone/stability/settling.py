@@ -93,4 +93,4 @@ def _seated(stability: Stability) -> Stability:
     if stability.verdict is not Verdict.STABLE or not hanging:
         return stability
     reason = f"Nothing lies under {listing(hanging)}."
-    return replace(stability, verdict=Verdict.UNDECIDED, reason=reason, forces=None)
+    return replace(stability, verdict=Verdict.UNDECIDED, reason=reason, forces=None, pulls=None, displacement=None)

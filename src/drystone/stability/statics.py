@@ -1,6 +1,6 @@
 """The equilibrium equations, `matrix @ f + load = 0`, sparse and free of units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,10 @@ from scipy import sparse
 from drystone.arrays import Array, Ints, cross, frames
 from drystone.solvers.cone import Sparse
 from drystone.stability.assembly import Assembly
+from drystone.stability.bearings import Bearings
 from drystone.stability.contacts import Contacts
 from drystone.stability.loading import Loading
+from drystone.stability.restraints import Restraints
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +26,20 @@ class Statics:
     assembly: Assembly
     contacts: Contacts
     friction: Array  # (k,)
+    restraints: Restraints = field(default_factory=Restraints)
+    strength: float | None = None  # Pa; None where the stone never crushes
 
     @classmethod
     def of(cls, assembly: Assembly, contacts: Contacts, friction: Array | float) -> "Statics":
         return cls(assembly, contacts, np.broadcast_to(friction, len(contacts)).astype(np.float64))
+
+    @cached_property
+    def bearings(self) -> Bearings:
+        return Bearings(self.contacts)
+
+    @cached_property
+    def capacities(self) -> Array:  # (restraints,)
+        return self.restraints.capacities / self.unit_force
 
     @cached_property
     def unit_force(self) -> float:
@@ -43,11 +55,13 @@ class Statics:
 
     @cached_property
     def matrix(self) -> Sparse:
-        assembly, contacts = self.assembly, self.contacts
-        slots = np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1)
-        sides = np.stack([contacts.a, contacts.b], axis=1)
-        arms = (contacts.points[:, None] - assembly.centroids[sides]) / assembly.diagonals[sides, None]
-        return wrench_matrix(slots[sides], arms, self.axes, len(assembly.free))
+        return self._matrix(
+            np.stack([self.contacts.a, self.contacts.b], axis=1), self.contacts.points[:, None], self.axes
+        )
+
+    @cached_property
+    def restraint_matrix(self) -> Sparse:
+        return self._matrix(self.restraints.bodies, self.restraints.points, self.restraints.directions[:, None])
 
     def load(self, loading: Loading) -> Array:  # (6 free,)
         wrenches = loading.wrenches(self.assembly) / self.unit_force
@@ -63,6 +77,16 @@ class Statics:
         velocities[self.assembly.free] = q.reshape(-1, 6)
         velocities[:, 3:] /= self.assembly.diagonals[:, None]
         return velocities
+
+    def motion(self, velocities: Array) -> Array:  # the inverse of `velocities`
+        scaled = np.hstack([velocities[:, :3], velocities[:, 3:] * self.assembly.diagonals[:, None]])
+        return scaled[self.assembly.free].ravel()
+
+    def _matrix(self, sides: Ints, points: Array, axes: Array) -> Sparse:
+        assembly = self.assembly
+        slots = np.append(np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1), -1)  # the last is the outside
+        arms = (points - assembly.centroids[sides]) / assembly.diagonals[sides, None]
+        return wrench_matrix(slots[sides], arms, axes, len(assembly.free))
 
 
 def wrench_matrix(slots: Ints, arms: Array, axes: Array, bodies: int) -> Sparse:

@@ -11,6 +11,7 @@ from drystone.stability.assembly import Assembly
 from drystone.stability.contacts import Contacts
 from drystone.stability.evidence import MOVING, imbalance, speeds
 from drystone.stability.loading import Loading
+from drystone.stability.statics import Statics
 
 
 class Verdict(StrEnum):
@@ -26,22 +27,40 @@ class Stability:
 
     verdict: Verdict
     reason: str
-    assembly: Assembly = field(repr=False)
-    contacts: Contacts = field(repr=False)
-    friction: Array = field(repr=False)  # (k,)
+    statics: Statics = field(repr=False)
     loading: Loading = field(repr=False)
     method: str = "equilibrium"
     cone: str = "exact"
+    culprit: str | None = None  # the body that needs prestress
     forces: Array | None = field(default=None, repr=False)  # (k, 3) newtons, on each contact's `b`
+    pulls: Array | None = field(default=None, repr=False)  # newtons in each restraint, wherever there are forces
     mechanism: Array | None = field(default=None, repr=False)  # (bodies, 6) velocity and spin at the centroid
+    displacement: Array | None = field(default=None, repr=False)  # (bodies, 6) that calls up the forces; no scale
     tension: Array | None = field(default=None, repr=False)  # (k,) the pull that would make it stand
+
+    @property
+    def assembly(self) -> Assembly:
+        return self.statics.assembly
+
+    @property
+    def contacts(self) -> Contacts:
+        return self.statics.contacts
+
+    @property
+    def friction(self) -> Array:  # (k,)
+        return self.statics.friction
+
+    @property
+    def acting(self) -> Loading:
+        """The loads, and the restraints' forces with them."""
+        return self.loading if self.pulls is None else self.loading + self.statics.restraints.loading(self.pulls)
 
     @property
     def residual(self) -> float | None:
         """The most that the forces leave any body out of balance, over its weight."""
         if self.forces is None:
             return None
-        return float(imbalance(self.assembly, self.contacts, self.forces, self.loading).max())
+        return float(imbalance(self.assembly, self.contacts, self.forces, self.acting).max())
 
     @property
     def moving(self) -> tuple[str, ...]:
@@ -53,12 +72,14 @@ class Stability:
         return tuple(self.assembly.names[i] for i in ranked if own[i] > MOVING * own.max())
 
     def reordered(self, order: Sequence[int]) -> "Stability":
-        """The same verdict, with the bodies listed in another order."""
+        """The same verdict on bodies without restraints, listed in another order."""
         place = np.argsort(order)
+        assembly = Assembly([self.assembly.bodies[i] for i in order], self.assembly.tolerance.gap)
+        contacts = replace(self.contacts, a=place[self.contacts.a], b=place[self.contacts.b])
         return replace(
             self,
-            assembly=Assembly([self.assembly.bodies[i] for i in order], self.assembly.tolerance.gap),
-            contacts=replace(self.contacts, a=place[self.contacts.a], b=place[self.contacts.b]),
+            statics=replace(self.statics, assembly=assembly, contacts=contacts),
             loading=replace(self.loading, bodies=place[self.loading.bodies]),
             mechanism=None if self.mechanism is None else self.mechanism[list(order)],
+            displacement=None if self.displacement is None else self.displacement[list(order)],
         )

@@ -1,0 +1,59 @@
+"""Tables as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from drystone.errors import InputError
+from drystone.files.text import read_text
+from drystone.files.units import METRES
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """With the mark that makes Excel read UTF-8. Text that it would run as a formula gets an apostrophe first."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in (columns, *rows):
+        writer.writerow([f"'{c}" if isinstance(c, str) and c.startswith(tuple("=+-@\t\r")) else c for c in row])
+    return "\ufeff" + text.getvalue()
+
+
+def read_points(path: Path, units: str | None = None) -> list[tuple[float, float]]:
+    """Rows of x and z, in metres. Titles, blank rows and comments are passed over, and a header may name units."""
+    lines = [
+        (n, line) for n, line in enumerate(read_text(path).split("\n"), 1) if re.search(r"\w", line.partition("#")[0])
+    ]
+    last = lines[-1][1].strip() if lines else ""
+    separator = next((mark for mark in ";\t|" if mark in last), "," if re.search(r",\s|^\S*,\S*$", last) else " ")
+    points: list[tuple[float, float]] = []
+    columns, width, scales = [0, 1], 0, [METRES[units or "m"]] * 2
+    for number, line in lines:
+        cells = next(csv.reader([line.partition("#")[0].strip(" ")], delimiter=separator, skipinitialspace=True))
+        cells, where = (
+            [cell.strip().replace("\u2212", "-") for cell in cells],
+            {"file": str(path), "item": f"line {number}"},
+        )
+        names = [re.fullmatch(r"([xyz])(?:[\s_]*[(\[]?(m|cm|mm|in|ft)[)\]]?)?", cell.lower()) for cell in cells]
+        named = {name[1]: k for k, name in enumerate(names) if name}
+        if "x" in named and len(named) > 1:
+            columns, width = [named["x"], named.get("z", named.get("y", 1))], len(cells)
+            scales = [METRES[units or name[2] or "m"] for k in columns if (name := names[k])]
+            continue
+        if not points and not any(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell, re.IGNORECASE) for cell in cells):
+            continue
+        cells = cells if width else [cell for cell in cells if cell]
+        if any(cells[width or 2 :]):
+            remedy = "Give two, or head the columns x and z. With decimal commas, part the columns by semicolons"
+            raise InputError(f"it has {len(cells)} values", remedy, **where)
+        try:
+            x, z = (scale * float(cells[k].replace(",", ".")) for k, scale in zip(columns, scales, strict=True))
+        except (ValueError, IndexError):
+            raise InputError(
+                f"'{line.strip()[:60]}' is not a point", "Give x and z as plain numbers", **where
+            ) from None
+        points.append((x, z))
+    if len(points) < 3:
+        raise InputError("it holds fewer than three points", "Give x and z on each line", file=path)
+    return points

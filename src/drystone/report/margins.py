@@ -1,0 +1,61 @@
+"""Margins, mechanisms and movements in words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from drystone.report.summary import Table, metres, newtons
+from drystone.stability.joints import Joint
+from drystone.stability.margins import Margin
+from drystone.stability.paths import Reaction
+
+_ENDLESS = {
+    "tilt": "it never falls",
+    "least friction": "no friction is enough",
+    "load factor": "unbounded",
+}
+
+
+def margin_facts(margins: Sequence[Margin]) -> Iterator[tuple[str, str]]:
+    for kind in dict.fromkeys(margin.kind for margin in margins):
+        yield kind.capitalize(), "; ".join(f"{_figure(own)} ({own.flow})" for own in margins if own.kind == kind)
+
+
+def pattern(joints: Sequence[Joint]) -> str:
+    """How many joints move in each way."""
+    counts = Counter(joint.state for joint in joints if joint.state not in (None, "closed"))
+    return "joints: " + (", ".join(f"{number} {state}" for state, number in counts.most_common()) or "all closed")
+
+
+def reaction_changes(before: Sequence[Reaction], after: Sequence[Reaction], most: int = 4) -> Iterator[tuple[str, str]]:
+    pairs = sorted(zip(before, after, strict=True), key=lambda pair: -math.dist(pair[0].force, pair[1].force))
+    for one, other in pairs[:most]:
+        level, upward = ([newtons(part(r.force)) for r in (one, other)] for part in (_level, lambda force: force[2]))
+        yield "Reaction", f"{one.support}: level {' to '.join(level)}; upward {' to '.join(upward)}"
+
+
+def curve_table(margin: Margin) -> Table:
+    columns = ["azimuth (degrees)", "tilt (degrees)"] if margin.kind == "tilt" else ["position (m)", "load factor"]
+    rows = [
+        (where, "undecided" if own is None else "unbounded" if math.isinf(own) else own) for where, own in margin.curve
+    ]
+    return Table(f"{margin.kind.capitalize()} by {columns[0].split()[0]} ({margin.flow})", columns, rows)
+
+
+def _figure(margin: Margin) -> str:
+    value, where = margin.value, margin.where
+    if value is None:
+        return "undecided"
+    if math.isinf(value):
+        return _ENDLESS.get(margin.kind, "unbounded")
+    if margin.kind == "tilt":
+        return f"{value:.2f} degrees toward azimuth {round(where or 0, 1):g}"
+    if margin.kind in ("least thrust", "greatest thrust"):
+        return f"{newtons(value)} toward azimuth {round(where or 0, 1):g}"
+    return f"{value:.4g}" + ("" if where is None else f" at {metres(where)} along the path")
+
+
+def _level(force: Sequence[float]) -> float:
+    return float(np.hypot(force[0], force[1]))

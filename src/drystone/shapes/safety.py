@@ -1,0 +1,34 @@
+"""The geometric safety factor: how many times deeper a ring is than it need be."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from drystone.shapes.arches import Arch
+from drystone.shapes.domes import Dome
+from drystone.stability.assembly import Assembly
+from drystone.stability.limits import bisect, stable
+from drystone.stability.loading import Loading
+from drystone.stability.margins import DECIDE, FLOWS, Margin, Method, methods_up_to
+from drystone.stability.program import Formulation
+from drystone.stability.statics import Statics
+
+THINNEST = 0.01
+
+
+def safety_factor(
+    shape: Arch | Dome, assembly: Assembly, statics_of: Callable[[Assembly], Statics], loading: Loading, method: Method
+) -> Iterator[Margin]:
+    """Thin the ring about its centre line, while each voussoir keeps its mass and its loads. The ring must stand."""
+    least = THINNEST
+    for own in methods_up_to(method):
+
+        def stands(share: float, own: Method = own) -> bool:
+            solids = {solid.name: solid for solid in shape.solids(share)}
+            bodies = [replace(b, solid=solids[b.name], density=b.mass / solids[b.name].volume) for b in assembly.bodies]
+            statics = statics_of(Assembly(bodies, assembly.tolerance.gap))
+            return stable(DECIDE[own](statics, loading, Formulation())) is not None
+
+        if not stands(least):
+            near = min(1.0, 1.002 * least)
+            least = near if least > THINNEST and stands(near) else bisect(stands, 1.0, least)[0]
+        yield Margin("safety factor", FLOWS[own], 1 / least)

@@ -1,0 +1,161 @@
+"""How far a load can grow before an assembly falls."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from drystone.solvers.cone import Clarabel, Status
+from drystone.stability.coupled import by_coupling
+from drystone.stability.equilibrium import attempts, by_equilibrium, mechanism_from, standing
+from drystone.stability.evidence import factor_by_work
+from drystone.stability.loading import Loading
+from drystone.stability.program import Formulation, solve_balance
+from drystone.stability.restraints import Restraints
+from drystone.stability.statics import Statics
+from drystone.stability.verdict import Stability, Verdict
+
+PRECISION = 3e-4  # of a bisection, relative
+VAST = 1e3  # a live load this many times the dead one may be without limit
+
+_Found = TypeVar("_Found")
+
+
+class Limit(NamedTuple):
+    """The greatest factor at which forces passed the recheck: infinite if unbounded, and None if undecided."""
+
+    factor: float | None
+    live: Loading
+    state: Stability | None = None  # at that factor, with the mechanism where there is one
+    upper: float | None = None  # the factor by the mechanism's work
+
+
+def associative_limit(statics: Statics, dead: Loading, live: Loading) -> Limit:
+    """Maximise s in `A f + dead + s live = 0`. The duals are the mechanism. The dead load must stand."""
+    if not (scale := _scale(statics, dead, live)):
+        return Limit(math.inf, live)
+    column = sparse.csr_array(scale * statics.load(live)[:, None])
+    factor, state, mechanism, upper = None, None, None, None
+    for solver in attempts(Clarabel()):
+        found = solve_balance(statics, statics.load(dead), Formulation(solver=solver), further=(column, -np.ones(1)))
+        if (found.status is not Status.SOLVED or found.further[0] > VAST) and _endless(statics, scale * live):
+            return Limit(math.inf, live)
+        if found.status is not Status.SOLVED:
+            continue
+        if not state:
+            factor = scale * max(0.0, float(found.further[0]))
+            state = standing(statics, dead + factor * live, found.f, found.pulls)
+        if upper is None and (mechanism := mechanism_from(statics, found.q)) is not None:
+            upper = factor_by_work(statics, mechanism, dead, live)
+        if state and upper is not None:
+            break
+    if factor is None:
+        return Limit(None, live)
+    for share in (1 - 1e-5, 1 - 1e-3, 0.99, 0.9) if not state else ():
+        if state := stable(by_equilibrium(statics, dead + share * factor * live, Formulation())):
+            factor *= share
+            break
+    if not state:
+        return Limit(None, live)
+    return Limit(factor, live, state if upper is None else replace(state, mechanism=mechanism), upper)
+
+
+def limit_without_dilatancy(statics: Statics, dead: Loading, ceiling: Limit) -> Limit:
+    """The greatest factor, up to a ceiling, at which the coupled verdict is `stable`."""
+    live, start = ceiling.live, None
+    if ceiling.factor is None or not (scale := _scale(statics, dead, live)):
+        return Limit(ceiling.factor, live)
+
+    def stands(share: float) -> Stability | None:
+        """`share` is s / (s + scale), which brings an unbounded range within 0 and 1."""
+        nonlocal start
+        state = stable(by_coupling(statics, dead + scale * share / (1 - share) * live, Formulation(), start))
+        start = start if state is None or state.displacement is None else state.displacement
+        return state
+
+    top = VAST * scale if math.isinf(ceiling.factor) else (1 - PRECISION) * ceiling.factor
+    if state := stands(top / (top + scale)):
+        endless = math.isinf(ceiling.factor) and stable(by_coupling(statics, scale * live, Formulation()))
+        return Limit(math.inf, live) if endless else Limit(top, live, state)
+    share, state = bisect(stands, 0.0, top / (top + scale))
+    return Limit(scale * share / (1 - share), live, state)
+
+
+def weakest(
+    statics: Statics,
+    dead: Loading,
+    live_at: Callable[[float], Loading],
+    places: Sequence[float],
+    *,
+    cyclic: bool = False,
+) -> tuple[float, Limit, dict[float, Limit]]:
+    """Of evenly spaced places for a live load, refined about the worst: that place, its limit, and every limit."""
+    from scipy.optimize import minimize_scalar
+
+    limits: dict[float, Limit] = {}
+
+    def strength(place: float) -> float:
+        limits[place] = associative_limit(statics, dead, live_at(place))
+        return _rank(limits[place])
+
+    worst = min(map(float, places), key=lambda place: round(strength(place), 9))
+    curve = dict(limits)
+    if len(places) > 1 and 0 <= _rank(limits[worst]) < np.pi / 2:
+        step = places[1] - places[0]
+        around = np.array([worst - step, worst + step])
+        bounds = around if cyclic else around.clip(places[0], places[-1])
+        found = minimize_scalar(strength, bounds=bounds, method="bounded", options={"xatol": step / 100})
+        worst = float(found.x) if found.fun < (1 - 1e-6) * _rank(limits[worst]) else worst
+    return worst, limits[worst], curve
+
+
+def weakest_without_dilatancy(statics: Statics, dead: Loading, limits: dict[float, Limit]) -> tuple[float, Limit]:
+    """Each place is tried at the least factor so far, which most pass at once."""
+    worst, least = math.nan, None
+    for place in sorted(limits, key=lambda place: round(_rank(limits[place]), 5)):
+        ceiling = limits[place]
+        if least and least.factor is not None and least.factor < (ceiling.factor or 0):
+            if stable(by_coupling(statics, dead + least.factor * ceiling.live, Formulation())):
+                continue
+            ceiling = Limit(least.factor, ceiling.live)
+        found = limit_without_dilatancy(statics, dead, ceiling)
+        if not least or _rank(found) < _rank(least):
+            worst, least = place, found
+    assert least is not None
+    return worst, least
+
+
+def bisect(stands: Callable[[float], _Found | None], good: float, bad: float) -> tuple[float, _Found | None]:
+    """The value nearest to `bad` that was found to stand, and what was found there; None if that is still `good`."""
+    state, least = None, 1e-2 * PRECISION * abs(good - bad)
+    while abs(good - bad) > max(least, PRECISION * max(good, bad)):
+        middle = (good + bad) / 2
+        if found := stands(middle):
+            good, state = middle, found
+        else:
+            bad = middle
+    return good, state
+
+
+def stable(stability: Stability) -> Stability | None:
+    return stability if stability.verdict is Verdict.STABLE else None
+
+
+def _rank(limit: Limit) -> float:
+    """Orders limits from the undecided, which may be the worst, to the unbounded."""
+    return -1.0 if limit.factor is None else math.atan(limit.factor)
+
+
+def _scale(statics: Statics, dead: Loading, live: Loading) -> float:
+    """The factor that makes the live load as large as the dead one; 0 where there is none."""
+    size = np.linalg.norm(statics.load(live))
+    return float(np.linalg.norm(statics.load(dead)) / size) if size else 0.0
+
+
+def _endless(statics: Statics, live: Loading) -> bool:
+    """Whether the stone carries a live load alone, and so any multiple of it."""
+    bare = replace(statics, restraints=Restraints())
+    return not statics.strength and stable(by_equilibrium(bare, live, Formulation())) is not None

@@ -1,0 +1,121 @@
+"""Equilibrium, friction, restraints and crushing as one cone program, for any objective."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from drystone.arrays import Array
+from drystone.errors import require_positive
+from drystone.solvers.cone import Clarabel, ConeProgram, ConeSolver, Sparse, Status
+from drystone.stability.friction import Pyramid, cone_basis
+from drystone.stability.statics import Statics
+
+WATCHED = 0.3  # once any patch is overstressed, those past this share of the strength are limited too
+
+
+@dataclass(frozen=True)
+class Formulation:
+    """How forces are sought."""
+
+    pyramid: Pyramid | None = None  # None is the exact cone
+    tangential_weight: float = 1.0  # 1000 discourages shear
+    solver: ConeSolver = field(default_factory=Clarabel)
+    shortcuts: bool = True  # try what needs no cone solver first
+
+    def __post_init__(self) -> None:
+        require_positive("tangential weight", self.tangential_weight)
+
+
+class Balance(NamedTuple):
+    """A solution, in the units of `Statics`."""
+
+    status: Status
+    f: Array  # (3 k,)
+    pulls: Array  # (restraints,)
+    further: Array
+    q: Array  # (6 free,) the duals of equilibrium, which are a motion; for an infeasible load, a mechanism
+    iterations: int = 0
+
+
+def solve_balance(
+    statics: Statics,
+    load: Array,
+    formulation: Formulation,
+    *,
+    hessian: Array | float = 0.0,
+    linear: Array | float = 0.0,
+    further: tuple[Sparse, Array] | None = None,
+) -> Balance:
+    """Minimise `x' diag(hessian) x / 2 + linear' x`, where x is the forces and then the restraints' pulls.
+
+    `further` is more columns of the equilibrium matrix, and the costs of their variables, which are not
+    negative. Crushing takes hundreds of variables for each patch, so it is added only where it is found to bind.
+    """
+    limited = np.zeros(len(statics.bearings) if statics.strength else 0, np.bool_)
+    while True:
+        found = _solve(statics, load, formulation, hessian, linear, further, np.flatnonzero(limited).tolist())
+        if not statics.strength or found.status not in (Status.SOLVED, Status.UNBOUNDED):
+            return found
+        forces, areas = statics.bearings.loaded(found.f[::3])
+        capacities = areas * statics.strength / statics.unit_force if found.status is Status.SOLVED else 0 * areas
+        slack = 1e-7 * statics.weights.min()
+        if not (~limited & (forces > capacities + slack)).any():
+            return found
+        limited |= forces > WATCHED * capacities + slack
+
+
+def _solve(
+    statics: Statics,
+    load: Array,
+    formulation: Formulation,
+    hessian: Array | float,
+    linear: Array | float,
+    further: tuple[Sparse, Array] | None,
+    patches: list[int],
+) -> Balance:
+    """Each body's rows are divided by its weight, so that a small stone is balanced as closely as a large one."""
+    pyramid, count, pulls = formulation.pyramid, 3 * len(statics.contacts), len(statics.restraints)
+    columns, costs = further or (sparse.csr_array((len(load), 0)), np.empty(0))
+    basis = np.r_[np.ones(count) if pyramid else cone_basis(statics.friction).diagonal(), np.ones(pulls)]
+    matrix = sparse.hstack([statics.matrix, statics.restraint_matrix]) @ sparse.diags_array(basis)
+    zero = [(sparse.diags_array(1 / statics.weights) @ sparse.hstack([matrix, columns]), load / statics.weights)]
+    nonnegative = [(-sparse.eye_array(pulls, count + pulls, k=count), statics.capacities)]
+    width = count + pulls + len(costs)
+    if patches:
+        resultants, shares = _crushing(statics, patches, width)
+        zero.append((resultants, np.zeros(resultants.shape[0])))
+        nonnegative.append((-shares, np.ones(len(patches))))
+        width = shares.shape[1]
+    sides = [(pyramid.rows(statics.friction), 0.0)] if pyramid else []
+    program = ConeProgram.of(
+        np.pad(hessian * basis**2, (0, width - len(basis))),
+        np.pad(np.r_[linear * basis, costs], (0, width - len(basis) - len(costs))),
+        zero=zero,
+        nonnegative=[*nonnegative, (sparse.eye_array(width - count, width, k=count), 0.0), *sides],
+        cones=[] if pyramid else [(sparse.eye_array(count), 0.0)],
+    )
+    solution = formulation.solver(program)
+    f, pulled, more, _ = np.split(solution.x, np.cumsum([count, pulls, len(costs)]))
+    q = -solution.duals[: len(load)] / statics.weights
+    return Balance(solution.status, basis[:count] * f, pulled, more, q, solution.iterations)
+
+
+def _crushing(statics: Statics, patches: list[int], width: int) -> tuple[Sparse, Sparse]:
+    """A patch's force and moments are those of a blend of fully stressed blocks, whose shares sum to at most 1.
+
+    The new variables are the blocks' forces. Returns the rows that must vanish, and those that sum the shares.
+    """
+    bearings, size = statics.bearings, statics.assembly.tolerance.size
+    assert statics.strength
+    own, blends, shares = [], [], []
+    for patch in patches:
+        rows, (places, areas) = np.flatnonzero(bearings.of_contact == patch), bearings.blocks(patch)
+        bearing = areas > 1e-9 * areas.max()
+        arms = np.vstack([np.ones(len(rows)), bearings.plane[rows].T / size])
+        own.append(sparse.csr_array(arms) @ sparse.eye_array(width, format="csr")[3 * rows])
+        blends.append(np.vstack([np.ones(bearing.sum()), places[bearing].T / size]))
+        shares.append(statics.unit_force / (areas[None, bearing] * statics.strength * (1 - 1e-6)))
+    blend, share = (sparse.block_diag([sparse.csr_array(block) for block in blocks]) for blocks in (blends, shares))
+    return sparse.hstack([sparse.vstack(own), -blend]), sparse.hstack([sparse.csr_array((len(patches), width)), share])

@@ -44,16 +44,16 @@ def peer_model(path):
     return assembly
 
 
-def theirs(path, friction):
+def theirs(path, friction, bound):
     assembly = peer_model(path)
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
-        assembly_interfaces_numpy(assembly, tmax=1e-4, amin=1e-4)
-        cra_solve(assembly, mu=friction)  # raises unless it finds a solution
+        assembly_interfaces_numpy(assembly, amin=1e-4)
+        cra_solve(assembly, mu=friction, d_bnd=bound)  # raises unless it finds a solution
     return time.perf_counter() - start, assembly.graph.number_of_edges()
 
 
-def ours(path, friction):
+def ours(path, friction, _):
     model = drystone.read(path)
     start = time.perf_counter()
     result = drystone.check(model, friction=friction)
@@ -63,9 +63,10 @@ def ours(path, friction):
 
 
 print("| Model | compas-cra (s) | Joints | drystone (s) | Joints | Times faster |\n|---|---|---|---|---|---|")
-for name, friction in (("bond100", 0.65), ("semicircle100", 0.7)):
+# The last figure bounds the peer's displacements. With its default of 1e-3, it finds no solution for the arch.
+for name, *terms in (("bond100", 0.65, 1e-3), ("semicircle100", 0.7, 1e-2)):
     path = data() / "assemblies" / f"{name}.obj"
     (slow, their_joints), (fast, our_joints) = (
-        statistics.median_low([run(path, friction) for _ in range(RUNS)]) for run in (theirs, ours)
+        statistics.median_low([run(path, *terms) for _ in range(RUNS)]) for run in (theirs, ours)
     )
     print(f"| {name} | {slow:.1f} | {their_joints} | {fast:.3f} | {our_joints} | {slow / fast:.0f} |")

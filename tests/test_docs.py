@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import drystone
+from drystone.cli import main
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -22,3 +25,12 @@ def test_the_python_examples_run_and_their_assertions_hold(page, monkeypatch):
 def test_links_lead_somewhere():
     links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_example_bridge_is_what_the_readme_makes_and_it_carries_its_vehicle(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^drystone (.* bridge)$", PAGES[0].read_text("utf-8"), re.MULTILINE)
+    assert [main(command.split()) for command in commands] == [0, 0]
+    assert Path("bridge/job.toml").read_text() == (ROOT / "examples/bridge/job.toml").read_text()
+    assert drystone.load("bridge-result").load_factor > 1
+    assert drystone.verify("bridge-result")

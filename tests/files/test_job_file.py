@@ -70,3 +70,8 @@ def test_doubtful_points_are_refused(saved, text, words):
 
 def test_names_stay_text_in_a_table():
     assert csv_text(["a", "b"], [("=1+1", -1.5), ("x,y", None)]) == '\ufeffa,b\r\n\'=1+1,-1.5\r\n"x,y",\r\n'
+
+
+def test_no_break_spaces_around_a_value_read_as_spaces(tmp_path):
+    (tmp_path / "job.toml").write_text("friction\xa0=\xa00.6\n", encoding="utf-8")
+    assert read_job(tmp_path / "job.toml").friction == 0.6

@@ -36,7 +36,7 @@ _REMEDIES = {
 def read_job(path: Location) -> Job:
     """Read a job file. The model's paths in it are taken from the file's own folder."""
     path = Path(path)
-    text = read_text(path)
+    text = re.sub(r"(?<=[=,\[])\xa0+|\xa0+(?=[=,\]])", " ", read_text(path))  # pasted no-break spaces
     try:
         data = _tidied(tomllib.loads(text), Job, "")
         job = TypeAdapter(Job).validate_python(data | {"source": str(path)})

@@ -2,13 +2,17 @@
 
 import csv
 import io
+import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from drystone.errors import InputError
 from drystone.files.text import read_text
 from drystone.files.units import METRES
+
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")  # not a spreadsheet's error, such as #REF!
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -22,15 +26,14 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def read_points(path: Path, units: str | None = None) -> list[tuple[float, float]]:
     """Rows of x and z, in metres. Titles, blank rows and comments are passed over, and a header may name units."""
-    lines = [
-        (n, line) for n, line in enumerate(read_text(path).split("\n"), 1) if re.search(r"\w", line.partition("#")[0])
-    ]
+    text = _COMMENT.sub("", unicodedata.normalize("NFKC", read_text(path)))
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
     last = lines[-1][1].strip() if lines else ""
     separator = next((mark for mark in ";\t|" if mark in last), "," if re.search(r",\s|^\S*,\S*$", last) else " ")
     points: list[tuple[float, float]] = []
     columns, width, scales = [0, 1], 0, [METRES[units or "m"]] * 2
     for number, line in lines:
-        cells = next(csv.reader([line.partition("#")[0].strip(" ")], delimiter=separator, skipinitialspace=True))
+        cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
         cells, where = (
             [cell.strip().replace("\u2212", "-") for cell in cells],
             {"file": str(path), "item": f"line {number}"},
@@ -50,9 +53,9 @@ def read_points(path: Path, units: str | None = None) -> list[tuple[float, float
         try:
             x, z = (scale * float(cells[k].replace(",", ".")) for k, scale in zip(columns, scales, strict=True))
         except (ValueError, IndexError):
-            raise InputError(
-                f"'{line.strip()[:60]}' is not a point", "Give x and z as plain numbers", **where
-            ) from None
+            x = z = math.nan
+        if not math.isfinite(x + z):
+            raise InputError(f"'{line.strip()[:60]}' is not a point", "Give x and z as plain numbers", **where)
         points.append((x, z))
     if len(points) < 3:
         raise InputError("it holds fewer than three points", "Give x and z on each line", file=path)

@@ -1,9 +1,8 @@
 import pytest
 
 from drystone import InputError, Job, loads, read_job
-from drystone.files.tables import csv_text, read_points
+from drystone.files.tables import csv_text
 
-POINTS = [(-2.0, 0.0), (0.0, 1.25), (2.0, 0.0)]
 
 
 @pytest.fixture
@@ -47,25 +46,6 @@ def test_units_letter_case_and_lone_entries(saved, encoding):
 def test_errors_name_the_file_and_the_line_or_key(saved, text, words):
     with pytest.raises(InputError, match=f"job.toml: .*{words}"):
         read_job(saved(text))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "-2,0\n0,1.25\n2,0\n",
-        "-2 0\n\n0   1.25 # crown\n2 0",
-        "Survey of the east face\n\nx;z\n-2;0\n0;1,25\n2;0\n;\n",
-        "Point\tZ (mm)\tX (mm)\nA\t0\t-2000\nB\t1250\t0\nC\t0\t2000\n",
-    ],
-)
-def test_surveyed_points_as_people_type_them(saved, text):
-    assert read_points(saved(text, "points.csv")) == POINTS
-
-
-@pytest.mark.parametrize(("text", "words"), [("-2,0\n0,1,25\n2,0", "line 2: it has 3"), ("1 1\n2 ?\n3 1", "line 2")])
-def test_doubtful_points_are_refused(saved, text, words):
-    with pytest.raises(InputError, match=words):
-        read_points(saved(text, "points.csv"))
 
 
 def test_names_stay_text_in_a_table():

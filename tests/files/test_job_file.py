@@ -4,7 +4,6 @@ from drystone import InputError, Job, loads, read_job
 from drystone.files.tables import csv_text
 
 
-
 @pytest.fixture
 def saved(tmp_path):
     def save(text, name="job.toml", encoding="utf-8"):

@@ -19,6 +19,7 @@ class Status(StrEnum):
     INFEASIBLE = "infeasible"
     UNBOUNDED = "unbounded"
     ITERATION_LIMIT = "iteration-limit"
+    CYCLING = "cycling"  # an active set came round again
     SINGULAR = "singular"  # the arithmetic broke down
 
 

@@ -78,17 +78,18 @@ def by_piqp(steps):
         yield lambda solver=solver, data=data: (solver.update(**data), solver.solve(), solver.result.x)[-1].copy()
 
 
+SOLVERS = by_drystone, by_clarabel, by_osqp, by_piqp
 print("| Horizon | Active | drystone | Clarabel | OSQP | PIQP | Clarabel / drystone | Furthest ZMP from ours (m) |")
 print("|---|---|---|---|---|---|---|---|")
 for horizon in (15, 30, 75, 150):
     steps = list(Walker(horizon).walk())[1:]
-    means, errors = [], []
-    for solver in (by_drystone, by_clarabel, by_osqp, by_piqp):
-        answers, times = zip(*map(timed, solver(steps)), strict=True)
-        means.append(1e3 * np.mean(times))
-        errors.append(np.abs(np.array(answers) - [found.x for _, _, found, _ in steps]).reshape(-1, 8)[:, :2].max())
+    rounds = [[list(map(timed, solver(steps))) for solver in SOLVERS] for _ in range(5)]
+    means = 1e3 * np.median([[np.mean([took for _, took in run]) for run in runs] for runs in rounds], axis=0)
+    answers = np.array([[x for x, _ in run] for run in rounds[0]]).reshape(len(SOLVERS), -1, 8)[:, :, :2]
     active, shown = np.mean([len(found.members) for _, _, found, _ in steps]), " | ".join(f"{m:.2f} ms" for m in means)
-    print(f"| {horizon} | {active:.0f} | {shown} | {means[1] / means[0]:.1f} | {', '.join(f'{e:.0e}' for e in errors[1:])} |")
+    print(
+        f"| {horizon} | {active:.0f} | {shown} | {means[1] / means[0]:.1f} | {np.abs(answers - answers[0]).max():.0e} |"
+    )
 
 print("\n| Horizon | Factor (ms) | Stored entries |\n|---|---|---|")
 for horizon in (15, 150, 1500, 15000):

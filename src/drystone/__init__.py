@@ -3,8 +3,9 @@
 Names are imported on first use, so that importing the package costs nothing.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from drystone.lazy import offer
 
 if TYPE_CHECKING:
     from drystone.errors import DrystoneError as DrystoneError
@@ -56,15 +57,4 @@ _MODULES = {
     "stability.margins": "Margin",
     "stability.verdict": "Verdict",
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
-
-if not TYPE_CHECKING:
-    __all__ = sorted(_HOMES)
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'drystone' has no attribute '{name}'")
-        return getattr(import_module(f"drystone.{_HOMES[name]}"), name)
-
-    def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+offer(__name__, _MODULES)

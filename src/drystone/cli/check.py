@@ -25,6 +25,7 @@ def check(
     safety_factor: bool = False,
     pyramid: int | None = None,
     outer: bool = False,
+    solver: Literal["auto", "clarabel", "active-set"] = "auto",
     tangential_weight: float = 1.0,
     tension: bool = False,
     max_iterations: int | None = None,
@@ -66,6 +67,8 @@ def check(
         Replace the friction cone by the pyramid of this many sides inside it.
     outer
         Use the pyramid outside the cone, which is optimistic and proves no stability.
+    solver
+        active-set works with a pyramid, by default of 8 sides. auto takes it for a vehicle on a small model.
     tangential_weight
         With --method equilibrium, the cost of shear against that of pressure.
     tension
@@ -103,6 +106,7 @@ def check(
             thrust=thrust,
             safety_factor=safety_factor,
             pyramid=None if pyramid is None else drystone.Pyramid(pyramid, outer),
+            solver=solver,
             tangential_weight=tangential_weight,
             tension=tension,
             max_iterations=max_iterations,

@@ -30,6 +30,7 @@ from drystone.report.page import page
 from drystone.report.summary import Summary, count
 from drystone.report.verdicts import joint_table, reaction_table, restraint_table, stability_facts, tension_table
 from drystone.stability.assembly import Body
+from drystone.stability.beds import BearingPressure, bearing_pressure
 from drystone.stability.joints import Joint, joints_of
 from drystone.stability.loading import Loading
 from drystone.stability.margins import Flow, Kind, Margin
@@ -103,6 +104,10 @@ class CheckResult:
         """90 where it never falls."""
         margin = self.margin("tilt")
         return None if not margin or margin.value is None else 90.0 if math.isinf(margin.value) else margin.value
+
+    def bearing(self, body: str, on: str | None = None, *, modulus: float | None = None) -> BearingPressure:
+        """The elastic pressure and lift-off under a body, or in its joint with another. `modulus` is in Pa/m."""
+        return bearing_pressure(self.stability, body, on, modulus)
 
     @property
     def states(self) -> dict[str, Stability]:

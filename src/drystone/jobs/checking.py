@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from drystone import solvers
 from drystone.errors import InputError, require_choice
 from drystone.files.job import Job, Margins
 from drystone.files.job_file import read_job
@@ -29,6 +30,7 @@ from drystone.stability.survey import Survey, survey
 from drystone.stability.verdict import Verdict
 
 DEEP = 0.03  # of a typical diagonal: an overlap beyond this and the gap is a slip in the model, not a rough joint
+WARM_CONTACTS = 2000  # up to which a sweep is quicker by the active set, its cold start included
 
 _Settings = TypeVar("_Settings", Job, Margins)
 
@@ -49,6 +51,7 @@ def check(
     safety_factor: bool = False,
     acceleration: Sequence[float] = (0.0, 0.0, 0.0),
     pyramid: Pyramid | None = None,
+    solver: Literal["auto", "clarabel", "active-set"] = "auto",
     tangential_weight: float = 1.0,
     tension: bool = False,
     max_iterations: int | None = None,
@@ -60,12 +63,15 @@ def check(
     0.84. A `Solid` gets `density`, otherwise 2400; a `Body` keeps its own. Bodies named `support*` or matched by
     a glob in `supports` are fixed; with none, the model rests on the ground. `acceleration` is added to gravity.
     With `tension`, a model that does not stand also gets the pull that each contact would need.
+    The active-set solver needs a pyramid, and takes the inner one of 8 sides unless another is given.
     """
     require_choice("method", method, list(DECIDE))
     if max_iterations is not None and not (isinstance(max_iterations, Integral) and 0 < max_iterations < 2**32):
         raise InputError(f"{max_iterations} is not possible", "Give a whole number above zero", item="max iterations")
     if np.shape(acceleration) != (3,) or not np.isfinite(acceleration).all():
         raise InputError(f"{acceleration} is not a vector", "Give three finite numbers in m/s2", item="acceleration")
+    require_choice("solver", solver, ["auto", "clarabel", "active-set"])
+    pyramid = pyramid or (Pyramid() if solver == "active-set" else None)
     formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts=not max_iterations)
     job = Job() if job is None else job if isinstance(job, Job) else read_job(job)
     margins = _with(job.margins, tilt=tilt, least_friction=least_friction, thrust=thrust, safety_factor=safety_factor)
@@ -78,6 +84,9 @@ def check(
     _refuse_deep_overlap(assembly, found)
     actions = Actions(job, assembly, np.array(acceleration, np.float64))
     statics = actions.statics(assembly, found.contacts)
+    sweep = pyramid and len(actions.positions) > 1 and len(found.contacts) <= WARM_CONTACTS and not max_iterations
+    if solver == "active-set" or (solver == "auto" and sweep):
+        formulation = replace(formulation, solver=solvers.ActiveSet(max_iterations))
     assessed = assess(statics, actions, method, formulation, on_progress)
     stability = assessed.stability
     if tension and stability.forces is None:

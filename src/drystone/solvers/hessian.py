@@ -15,15 +15,16 @@ _REMEDY = "Give a positive definite one; a small multiple of the identity mends 
 
 def inverse_of(hessian: Any, size: int) -> Rows:
     """From its diagonal, a sequence of square blocks, or a dense or sparse matrix whose blocks are then found."""
-    if sparse.issparse(hessian):
-        return _by_blocks(matrix("hessian", hessian, size, size))
-    if isinstance(hessian, list | tuple) and any(np.ndim(block) == 2 for block in hessian):
-        return _from_blocks(hessian, size)
+    if not isinstance(hessian, np.ndarray):
+        if sparse.issparse(hessian):
+            return _by_blocks(matrix("hessian", hessian, size, size))
+        if isinstance(hessian, list | tuple) and any(np.ndim(block) == 2 for block in hessian):
+            return _from_blocks(hessian, size)
     values = numbers("hessian", hessian)
     if values.ndim > 1:
         return _from_blocks([values] if values.ndim == 2 else values, size)
-    diagonal = vector("hessian", values, size)
-    if not 0 < diagonal.min() <= diagonal.max() < np.inf:
+    diagonal = values if values.shape == (size,) else vector("hessian", values, size)
+    if not 0 < diagonal[diagonal.argmin()] <= diagonal[diagonal.argmax()] < np.inf:  # quicker than min and max
         require_finite("hessian", diagonal)
         problem = f"entry {diagonal.argmin()} is {diagonal.min():g}, so it is not positive definite"
         raise InputError(problem, _REMEDY, item="hessian")

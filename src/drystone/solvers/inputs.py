@@ -23,7 +23,9 @@ class Rows(NamedTuple):
         return Rows(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(np.float64))
 
     def matrix(self, width: int) -> Sparse:
-        return sparse.csr_array((self.values, self.columns.astype(int), self.starts.astype(int)), (len(self.starts) - 1, width))
+        return sparse.csr_array(
+            (self.values, self.columns.astype(int), self.starts.astype(int)), (len(self.starts) - 1, width)
+        )
 
 
 def numbers(item: str, given: Any) -> Array:
@@ -46,14 +48,15 @@ def vector(item: str, given: ArrayLike, length: int | None = None) -> Array:
 
 def matrix(item: str, given: Any, width: int, height: int | None = None) -> Sparse:
     """In compressed rows. It may be the caller's own, and must not be changed."""
-    if not sparse.issparse(given):
+    compressed = getattr(given, "format", None) == "csr"
+    if not compressed and not sparse.issparse(given):
         given = numbers(item, given)
         given = given.reshape(0, width) if given.shape == (0,) else np.atleast_2d(given)
     shape = given.shape
     if len(shape) != 2 or shape[1] != width or height not in (None, shape[0]):
         wanted = f"of {width} columns" if height is None else f"of shape ({height}, {width})"
         raise InputError(f"its shape is {shape}", f"Give a matrix {wanted}", item=item)
-    return given if getattr(given, "format", None) == "csr" else sparse.csr_array(given)
+    return given if compressed else sparse.csr_array(given)
 
 
 def require_finite(item: str, values: Array | Rows) -> None:

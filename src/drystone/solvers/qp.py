@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from drystone.arrays import Array, Ints
 from drystone.errors import InputError, require_positive
+from drystone.solvers import dual, schur
 from drystone.solvers.cone import Status
 from drystone.solvers.equalities import EqualityFactor
 from drystone.solvers.hessian import inverse_of
@@ -59,17 +60,21 @@ def solve_qp(
     `start` lends its active set, and each part of its factor that still holds. `active` is a better guess at the
     active set, such as the last one moved along by a time step. Neither changes the answer.
     """
-    from drystone.solvers import dual, schur  # numba takes a second to load
-
     linear = vector("linear", linear)
     if not (size := len(linear)):
         raise InputError("there are no variables", "Give at least one", item="linear")
     inverse = inverse_of(hessian, size)
-    a, b = _parts("equalities", equalities, "A, b")
-    g, *limits = _parts("inequalities", inequalities, "G, low, high")
-    a, g = (_NO_ROWS if m is None else Rows.of(matrix(item, m, size)) for item, m in (("A", a), ("G", g)))
-    wanted, rows = vector("b", () if b is None else b, len(a.starts) - 1), len(g.starts) - 1
-    vectors = dual.Vectors(linear, wanted, *_limits(limits, rows, _parts("bounds", bounds, "low, high"), size))
+    a, wanted = _NO_ROWS, np.zeros(0)
+    if equalities is not None:
+        a = Rows.of(matrix("A", _parts("equalities", equalities, "A", "b")[0], size))
+        wanted = vector("b", equalities[1], len(a.starts) - 1)
+    low, high = _parts("bounds", (None, None) if bounds is None else bounds, "low", "high")
+    g, limits = _NO_ROWS, _limits("bounds'", low, high, size)
+    if inequalities is not None:
+        g = Rows.of(matrix("G", _parts("inequalities", inequalities, "G", "low", "high")[0], size))
+        low, high = _limits("inequalities'", *inequalities[1:], len(g.starts) - 1)
+        limits = np.concatenate([low, limits[0]]), np.concatenate([high, limits[1]])
+    vectors, rows = dual.Vectors(linear, wanted, *limits), len(g.starts) - 1
     if max_iterations is not None:
         require_positive("max_iterations", max_iterations, or_zero=True)
     most = 100 + 10 * (rows + size) if max_iterations is None else int(max_iterations)
@@ -98,21 +103,17 @@ def solve_qp(
     return QPSolution(_STATUSES[outcome], state.x, *multipliers, sides, int(state.steps[0]), factor, members, triangle)
 
 
-def _parts(item: str, given: Any, names: str) -> Any:
-    count = names.count(",") + 1
-    if given is not None and (not isinstance(given, tuple | list) or len(given) != count):
-        raise InputError(f"it is not {count} parts", f"Give ({names})", item=item)
-    return given or (None,) * count
+def _parts(item: str, given: Any, *names: str) -> Any:
+    if not isinstance(given, (tuple, list)) or len(given) != len(names):
+        raise InputError(f"it is not {len(names)} parts", f"Give ({', '.join(names)})", item=item)
+    return given
 
 
-def _limits(of_rows: list[Limit], rows: int, of_variables: list[Limit], size: int) -> tuple[Array, Array]:
-    low, high = np.empty(rows + size), np.empty(rows + size)
-    for name, own, endless, first, rest in zip(
-        ("low", "high"), (low, high), (-np.inf, np.inf), of_rows, of_variables, strict=True
-    ):
-        own[:rows] = endless if first is None else vector(f"inequalities' {name}", first, rows)
-        own[rows:] = endless if rest is None else vector(f"bounds' {name}", rest, size)
-    return low, high
+def _limits(item: str, low: Limit, high: Limit, count: int) -> tuple[Array, Array]:
+    return (
+        vector(f"{item} low", -np.inf if low is None else low, count),
+        vector(f"{item} high", np.inf if high is None else high, count),
+    )
 
 
 def _guess(start: QPSolution | None, active: ArrayLike | None, count: int) -> Ints:
@@ -121,8 +122,9 @@ def _guess(start: QPSolution | None, active: ArrayLike | None, count: int) -> In
         raise InputError("it does not fit this problem", remedy, item="start")
     if active is None:
         return start.active.copy() if start else np.zeros(count, np.int64)
-    marks = vector("active", active, count)
-    return np.subtract(marks > 0, marks < 0, dtype=np.int64)
+    if isinstance(active, np.ndarray) and active.dtype == np.int64 and active.shape == (count,):
+        return np.sign(active)
+    return np.sign(np.nan_to_num(vector("active", active, count))).astype(np.int64)
 
 
 def _require_sound(a: Rows, g: Rows, linear: Array, b: Array, low: Array, high: Array) -> None:

@@ -38,7 +38,7 @@ class Bearings:
 
     @cached_property
     def polygons(self) -> Objects:
-        return self._polygons(self.plane[self.rows]) if len(self) else np.empty(0, object)
+        return self.outlines(self.plane[self.rows]) if len(self) else np.empty(0, object)
 
     @cached_property
     def centroids(self) -> Array:  # (patches, 3)
@@ -54,7 +54,7 @@ class Bearings:
         centres = (
             sums(self._patch, own[:, None] * self.plane[self.rows], len(self)) / np.maximum(total, 1e-300)[:, None]
         )
-        mirrored = self._polygons(2 * centres[self._patch] - self.plane[self.rows])
+        mirrored = self.outlines(2 * centres[self._patch] - self.plane[self.rows])
         return total, shapely.area(shapely.intersection(self.polygons, mirrored))
 
     def blocks(self, patch: int) -> tuple[Array, Array]:  # -> (n, 2), (n,)
@@ -84,7 +84,8 @@ class Bearings:
             work += strength * (areas * (slope[0] + places @ slope[1:])).max(initial=0.0)
         return work
 
-    def _polygons(self, corners: Array) -> Objects:
+    def outlines(self, corners: Array) -> Objects:
+        """Each patch as a polygon, from where its contacts lie in some plane."""
         keys, ring = np.unique(np.stack([self._patch, self._ring], axis=1), axis=0, return_inverse=True)
         order = ring.ravel().argsort(kind="stable")
         rings = shapely.linearrings(corners[order], indices=ring.ravel()[order])

@@ -20,3 +20,16 @@ def kernel(function: _Function) -> _Function:
 def helper(function: _Function) -> _Function:
     """Compile into the kernels that call it. With no entry from Python to build, that takes far less time."""
     return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+_REORDERED = {"contract", "reassoc", "arcp", "nsz"}
+
+
+def hot(function: _Function) -> _Function:
+    """A kernel of a search, whose sums may be reordered for speed. Nothing exact may rest on its last digits."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_REORDERED)(function))
+
+
+def inline(function: _Function) -> _Function:
+    """A helper so small, and called so often, that a call would cost more than its work."""
+    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False, fastmath=_REORDERED)(function))

@@ -10,7 +10,7 @@ def meeting(low: Array, high: Array) -> tuple[Ints, Ints]:  # (n, 3), (n, 3) -> 
     if len(low) < 2:
         return np.empty(0, np.int64), np.empty(0, np.int64)
     depth = (len(low) - 1).bit_length()
-    order = _tree_order((low + high) / 2, depth)
+    order = tree_order((low + high) / 2, depth)
     spare = np.full((2**depth - len(low), 3), np.inf)
     levels = [(np.vstack([low[order], spare]), np.vstack([high[order], -spare]))]
     for _ in range(depth - 1):
@@ -40,7 +40,7 @@ def clusters(points: Array, distance: float) -> Ints:
     return components(len(points), *close_pairs(points, distance))
 
 
-def _tree_order(centres: Array, depth: int) -> Ints:
+def tree_order(centres: Array, depth: int) -> Ints:
     """An order in which each half, quarter and so on is split across its longest side."""
     order = np.arange(len(centres))
     for level in range(depth, 1, -1):

@@ -39,14 +39,14 @@ class Grid:
     blocked: Words  # (nx, ny, words) the cells that a mesh container does not wholly hold; no words for a box
 
     @classmethod
-    def of(cls, container: Box | Solid, stones: Sequence[Solid], sides: Array) -> "Grid":
+    def of(cls, container: Box | Solid, stones: Sequence[Solid], sides: Array, across: int = CELLS_ACROSS) -> "Grid":
         """Cells fine enough for the stones, within a bounded memory. `sides` are the stones' extents."""
         diagonals = np.array([stone.diagonal for stone in stones])
         origin, extent = np.zeros(3) if isinstance(container, Box) else container.bounds[0], spans(container)
         if endless := np.isinf(extent[2]):
             extent[2] = sum(stone.volume for stone in stones) / (LOOSEST * extent[0] * extent[1]) + diagonals.max()
         cell = max(
-            float(np.median(diagonals)) / CELLS_ACROSS,
+            float(np.median(diagonals)) / across,
             diagonals.max() / MOST_ACROSS,
             np.sqrt(extent[0] * extent[1] / MOST_COLUMNS),
             np.cbrt(extent.prod() / MOST_CELLS),

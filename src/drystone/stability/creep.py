@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.spatial.transform import Rotation
 
 from drystone.arrays import Array, Ints, dot, frames, norm, sums, unit
-from drystone.geometry.boxes import meeting
-from drystone.geometry.forest import Forest, crossing, near_triangles
+from drystone.geometry.forest import crossing, near_triangles
+from drystone.geometry.posed import Poser, pairs_within
 from drystone.geometry.scene import Scene
 from drystone.geometry.touches import Features, Limits, Touches, find_touches
 from drystone.solvers.cone import Clarabel, ConeProgram, Status
@@ -40,8 +40,7 @@ class Creep:
         self._features, self._owner = Features.of(scene), np.repeat(np.arange(count), np.diff(scene.vertex_starts))
         self._turns, self._centres = np.tile(np.eye(3), (count, 1, 1)), assembly.centroids - scene.origin
         inset = scene.vertices - INSET * assembly.tolerance.overlap * _vertex_normals(scene)
-        self._arms = inset - self._centres[self._owner]
-        self._forest = Forest.of(scene)
+        self._posed = Poser(scene, inset - self._centres[self._owner])
         self._forest = self._posed(self._turns, self._centres)
         self._care = np.ones(count)  # a body that nearly crossed another takes shorter strides for a while
 
@@ -63,7 +62,7 @@ class Creep:
     def step(self, gait: Gait) -> float:
         """Take one step, and return about how far the fastest body wanted to go."""
         assembly, reach = self.assembly, 2 * gait.stride + gait.skin
-        first, second = self._pairs(self._forest, reach)
+        first, second = pairs_within(self._forest, reach, assembly.fixed)
         near = near_triangles(self._forest, first, second, reach)
         angle = np.clip(10 * gait.stride / assembly.tolerance.size, 0.02, 0.15)
         touches = find_touches(self._forest, self._features, near, Limits(reach, 0.0, assembly.tolerance.weld, angle))
@@ -119,7 +118,7 @@ class Creep:
             turns = Rotation.from_rotvec(share[:, None] * spin).as_matrix() @ self._turns
             centres = self._centres + share[:, None] * motion[:, :3]
             forest = self._posed(turns, centres)
-            first, second = self._pairs(forest, 0.0)
+            first, second = pairs_within(forest, 0.0, self.assembly.fixed)
             crossed = crossing(forest, near_triangles(forest, first, second, 0.0), len(first))
             guilty = np.setdiff1d([first[crossed], second[crossed]], np.flatnonzero(self.assembly.fixed))
             if not share[guilty].any():
@@ -127,20 +126,6 @@ class Creep:
             share[guilty] *= 0.5 * (share[guilty] > 0.5**HALVINGS)
         self._care = np.clip(self._care * np.where(share < 1, 0.5, 1.5), 0.1, 1.0)
         self._turns, self._centres, self._forest = turns, centres, forest
-
-    def _posed(self, turns: Array, centres: Array) -> Forest:
-        scene = self._scene
-        vertices, normals = np.empty_like(self._arms), np.empty_like(scene.normals)
-        for body, (turn, centre) in enumerate(zip(turns, centres, strict=True)):
-            own, faces = slice(*scene.vertex_starts[body : body + 2]), slice(*scene.triangle_starts[body : body + 2])
-            vertices[own], normals[faces] = self._arms[own] @ turn.T + centre, scene.normals[faces] @ turn.T
-        return self._forest.refitted(vertices, normals)
-
-    def _pairs(self, forest: Forest, reach: float) -> tuple[Ints, Ints]:
-        boxes, fixed = forest.boxes[forest.roots], self.assembly.fixed
-        first, second = meeting(boxes[:, :3] - reach / 2, boxes[:, 3:] + reach / 2)
-        either_free = ~(fixed[first] & fixed[second])
-        return first[either_free], second[either_free]
 
 
 def _vertex_normals(scene: Scene) -> Array:

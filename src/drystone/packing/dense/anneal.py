@@ -1,0 +1,65 @@
+"""Rearrange pressed stones while the pressure and the temperature fall."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+import numpy as np
+
+from drystone.packing.dense.lot import Lot
+from drystone.packing.dense.moves import Change, Heat, Mover
+from drystone.packing.dense.overlap import Poses
+from drystone.packing.dense.relax import relax
+
+PRESSURES = 1.5, 0.2  # at the start and the end
+TEMPERATURES = 0.01, 0.003  # as shares of the work of pressing one stone's volume
+MARGIN = 0.02  # over the root of the pressure
+FINER = 0.8  # from this share of the way, stones have more points
+STAGES = 50
+SKIN = 0.02
+WHOLE = 0.15  # all stones and the lid are relaxed once changes number this share of the stones
+
+
+class Annealer:
+    """Each round, every thread tries one change. Those that touch different stones are all kept."""
+
+    def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int) -> None:
+        self.lot, self._pool, self.movable = lot, pool, np.ones(len(lot), np.bool_)
+        self._movers = [Mover(lot, random, self.movable) for random in np.random.default_rng(seed).spawn(workers)]
+
+    def run(self, poses: Poses, progress: Callable[[], float]) -> None:
+        """Change the poses in place until `progress`, which is asked once a round, reaches 1."""
+        stage, changes, heat = -1, 0, self._heat(0.0)
+        while (done := progress()) < 1:
+            if int(done * STAGES) > stage:
+                heat, steps, stage = self._heat(done), 300 if stage < 0 else 40, int(done * STAGES)
+                self._whole(poses, heat, steps)
+            elif changes > WHOLE * len(self.lot):
+                self._whole(poses, heat, 25)
+                changes = 0
+            others = [self._pool.submit(mover.change, poses, heat) for mover in self._movers[1:]]
+            changes += _merge(poses, [self._movers[0].change(poses, heat), *(other.result() for other in others)])
+
+    def _heat(self, done: float) -> Heat:
+        pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
+        proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
+        press = self.lot.press(0.0, MARGIN * math.sqrt(pressure), SKIN)
+        return Heat(proxies, press, pressure, share * pressure * float(self.lot.volumes.mean()))
+
+    def _whole(self, poses: Poses, heat: Heat, steps: int) -> None:
+        """The lid presses only while every stone is in."""
+        lot = self.lot
+        lidded = poses.present[: len(lot)][self.movable].all()
+        press = heat.press._replace(force=heat.pressure * lot.area * lidded)
+        poses.room[2] = poses.room[2] if lidded else lot.room[2]
+        relax(heat.proxies, poses, press, np.flatnonzero(poses.present[: len(lot)] & self.movable), steps, math.inf)
+
+
+def _merge(poses: Poses, changes: list[Change | None]) -> int:
+    taken, count = np.zeros(len(poses.present), np.bool_), 0
+    for _, bodies, changed in sorted(filter(None, changes), key=lambda change: -change.gain):
+        if not taken[bodies].any() and (not count or (changed.present == poses.present).all()):
+            taken[bodies], count = True, count + 1
+            for name in ("turns", "centres", "present", "shares"):
+                getattr(poses, name)[bodies] = getattr(changed, name)[bodies]
+    return count

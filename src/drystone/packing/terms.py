@@ -1,0 +1,36 @@
+"""What a packing must keep to, and what it is to make the most of."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from drystone.arrays import Array
+from drystone.errors import require_choice, require_positive
+from drystone.geometry.solid import Solid
+from drystone.packing.orientations import ROTATIONS, Rotations
+
+
+@dataclass(frozen=True)
+class Terms:
+    rotations: Rotations
+    density: float
+    clearance: float = 0.0  # between stones
+    max_mass: float = math.inf
+    values: Mapping[str, float] | None = None  # by name; otherwise a stone is worth its volume
+
+    def __post_init__(self) -> None:
+        require_choice("rotations", self.rotations, ROTATIONS)
+        require_positive("density", self.density)
+        require_positive("clearance", self.clearance, or_zero=True)
+        if self.max_mass != math.inf:
+            require_positive("max mass", self.max_mass)
+        for name, value in (self.values or {}).items():
+            require_positive(f"value of '{name}'", value, or_zero=True)
+
+    def worth(self, stones: Sequence[Solid]) -> Array:
+        """Between stones of no value, volume still decides."""
+        volumes = np.array([stone.volume for stone in stones])
+        values = np.array([self.values[stone.name] for stone in stones]) if self.values else volumes
+        return np.array(values + 1e-6 * (values.sum() or 1.0) * volumes / volumes.sum())

@@ -58,3 +58,17 @@ OnProgress: TypeAlias = Callable[[Progress], None]
 
 def ignore(progress: Progress) -> None:
     """The listener for callers who do not follow progress."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """How a search is run."""
+
+    stop: Stop
+    seed: int = 0
+    workers: int = 1
+    on_progress: OnProgress = ignore
+
+    def __post_init__(self) -> None:
+        require_positive("seed", self.seed, or_zero=True)
+        require_positive("workers", self.workers)

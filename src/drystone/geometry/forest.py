@@ -144,12 +144,19 @@ def _next_leaves(links: Ints, boxes: Array, stack: Ints, depth: int, reach: floa
             continue
         if links[one] < 0 and links[other] < 0:
             return -1 - links[one], -1 - links[other], depth
-        if links[other] < 0 or (links[one] >= 0 and _girth(boxes, one) > _girth(boxes, other)):
-            stack[depth, 0], stack[depth + 1, 0], stack[depth + 1, 1] = one + 1, links[one], other
-        else:
-            stack[depth, 1], stack[depth + 1, 1], stack[depth + 1, 0] = other + 1, links[other], one
-        depth += 2
+        depth = descend(links, boxes, stack, depth)
     return -1, -1, 0
+
+
+@kernel
+def descend(links: Ints, boxes: Array, stack: Ints, depth: int) -> int:
+    """Replace the pair of nodes at a depth of the stack by the larger one's children, each with the other."""
+    one, other = stack[depth, 0], stack[depth, 1]
+    if links[other] < 0 or (links[one] >= 0 and _girth(boxes, one) > _girth(boxes, other)):
+        stack[depth, 0], stack[depth + 1, 0], stack[depth + 1, 1] = one + 1, links[one], other
+    else:
+        stack[depth, 1], stack[depth + 1, 1], stack[depth + 1, 0] = other + 1, links[other], one
+    return depth + 2
 
 
 @kernel

@@ -55,6 +55,14 @@ class Scene:
         return normals
 
     @cached_property
+    def vertex_normals(self) -> Array:  # (n, 3)
+        """Weighted by the angle that each triangle has at the vertex, so that triangulation changes nothing."""
+        onward, back = (unit(np.roll(self.corners, turn, axis=1) - self.corners) for turn in (-1, 1))
+        angles = np.arccos(dot(onward, back).clip(-1, 1))
+        weighted = (angles[:, :, None] * self.normals[:, None]).reshape(-1, 3)
+        return unit(sums(self.triangles.ravel(), weighted, len(self.vertices)))
+
+    @cached_property
     def facets(self) -> Facets:
         one, other = np.arange(len(self.twin)) // 3, self.twin // 3
         level = dot(self.normals[one], self.normals[other]) > np.cos(COPLANAR)

@@ -13,7 +13,9 @@ from drystone.jobs.pack_result import PackResult, Placement
 from drystone.packing.construction import construct
 from drystone.packing.container import Box, inside_of, walls_of
 from drystone.packing.orientations import ROTATIONS, Rotations
-from drystone.search import Iterations, OnProgress, Progress, Stop, ignore
+from drystone.packing.terms import Terms
+from drystone.packing.dense.squeeze import Squeeze
+from drystone.search import Search, Iterations, OnProgress, Progress, Stop, ignore
 from drystone.stability import settling
 from drystone.stability.assembly import CONTAINER, DENSITY, FRICTION, Assembly, Body, require_distinct
 from drystone.stability.coupled import by_coupling
@@ -45,7 +47,7 @@ def pack(
     An iteration is one attempt, and the first always ends. Settling follows the search and is not
     counted in its time. The result is rechecked on the original meshes before it is returned.
     """
-    require_choice("method", method, ["voxel", "skyline"])
+    require_choice("method", method, ["dense", "voxel", "skyline"])
     require_choice("rotations", rotations := str(rotations), ROTATIONS)  # type: ignore[assignment]
     require_positive("friction", friction, or_zero=True)
     require_positive("density", density)
@@ -59,7 +61,8 @@ def pack(
     if not isinstance(container, Box | Solid):
         raise InputError("it is neither a Box nor a Solid", "Give Box(width, depth) or one solid", item="container")
 
-    matrices, reasons = construct(stones, container, method, rotations, stop, seed, workers, on_progress)
+    terms, search = Terms(rotations, density), Search(stop, seed, workers, on_progress)
+    matrices, reasons = Squeeze(stones, container, terms, search).run() if method == "dense" else construct(stones, container, method, terms, search)
     if not matrices:
         problem = reasons[0] + (", and so is every other stone" if len(stones) > 1 else "")
         raise stones[0].error(problem, "Check --units, or give a larger container or more rotations")
@@ -87,7 +90,7 @@ def _settled(
         return by_coupling(Statics.of(assembly, survey(assembly).contacts, friction), Loading(), Formulation())
 
     bodies: list[Body] = [*(p.body for p in placed), walls_of(inside)]
-    motions, stability = settling.settle(Assembly(bodies), friction, judge, shake=True, on_progress=on_progress)
+    motions, stability = settling.settle(Assembly(bodies), friction, judge, first=settling.PRESS, on_progress=on_progress)
     order = stability.assembly.centroids[:-1, 2].argsort(kind="stable").tolist()
     moved = [replace(placed[i], body=stability.assembly.bodies[i], matrix=motions[i] @ placed[i].matrix) for i in order]
     return moved, stability.reordered([*order, len(placed)])

@@ -13,14 +13,18 @@ import numpy as np
 from drystone.arrays import Array
 from drystone.geometry.solid import Solid
 from drystone.packing.container import Box, spans
-from drystone.packing.grid import Grid, Mask
-from drystone.packing.orientations import DRESSED, Rotations, orientations, own_axes
+from drystone.packing.grid import CELLS_ACROSS, Grid, Mask
+from drystone.packing.orientations import DRESSED, orientations, own_axes
 from drystone.packing.piles import Pile, Place, SkylinePile, VoxelPile
-from drystone.search import Budget, OnProgress, Progress, Stop
+from drystone.packing.terms import Terms
+from drystone.search import Budget, OnProgress, Progress, Search
 
 Lie: TypeAlias = tuple[int, ...]  # the axes along which a stone is longest, less long and shortest; empty for any
 
+TOO_BIG = "too big for the container"
+
 VOID_PASSES = 3
+KEENNESS = 4.0  # how much more a stone's value by volume counts toward its place in the order than its size
 SHUFFLE = 0.35  # the deviation of the logarithm of volume by which later attempts disturb the order
 KEPT_BYTES = 2**29  # of masks; the rest are made again when they are needed
 
@@ -36,21 +40,19 @@ def construct(
     stones: Sequence[Solid],
     container: Box | Solid,
     method: Literal["voxel", "skyline"],
-    rotations: Rotations,
-    stop: Stop,
-    seed: int,
-    workers: int,
-    on_progress: OnProgress,
+    terms: Terms,
+    search: Search,
+    cells_across: int = CELLS_ACROSS,
 ) -> Layout:
     """The best of as many attempts as the stop rule allows. The first always ends, and takes no account of the seed."""
-    budget, random = Budget(stop), np.random.default_rng(seed)
-    volumes = np.array([stone.volume for stone in stones])
-    ranks = np.log(volumes / volumes.max()).round(9)
-    with ThreadPoolExecutor(workers) as pool:
-        builder = _Builder(stones, container, rotations, pool, workers)
+    budget, random, on_progress = Budget(search.stop), np.random.default_rng(search.seed), search.on_progress
+    volumes, worth = np.array([stone.volume for stone in stones]), terms.worth(stones)
+    ranks = (np.log(volumes / volumes.max()) + KEENNESS * np.log(worth / volumes)).round(9)
+    with ThreadPoolExecutor(search.workers) as pool:
+        builder = _Builder(stones, container, terms, pool, search.workers, cells_across)
 
         def merit(places: dict[int, Place]) -> tuple[float, float]:
-            return math.fsum(volumes[list(places)]), -max((place.top for place in places.values()), default=0)
+            return math.fsum(worth[list(places)]), -max((place.top for place in places.values()), default=0)
 
         order = (-ranks).argsort(kind="stable").tolist()
         best = max((builder.build(method, order, on_progress, None, lie) for lie in builder.lies), key=merit)
@@ -63,8 +65,14 @@ def construct(
                 budget.iterations += 1
         return Layout(
             {i: builder.grid.matrix(place.mask, (place.x, place.y, place.z)) for i, place in best.items()},
-            {i: builder.why_not(i) for i in range(len(stones)) if i not in best},
+            {i: builder.why_not(i, best) for i in range(len(stones)) if i not in best},
         )
+
+
+def is_dressed(stones: Sequence[Solid]) -> bool:
+    """Whether most are squared blocks. A few dozen stand for a large lot."""
+    sample = stones[:: 1 + len(stones) // 50]
+    return bool(np.median([s.volume / np.ptp(s.vertices @ own_axes(s).T, axis=0).prod() for s in sample]) >= DRESSED)
 
 
 class _Builder:
@@ -72,22 +80,21 @@ class _Builder:
         self,
         stones: Sequence[Solid],
         container: Box | Solid,
-        rotations: Rotations,
+        terms: Terms,
         pool: ThreadPoolExecutor,
         workers: int,
+        cells_across: int,
     ) -> None:
         self.stones, self.pool, self.workers = stones, pool, workers
-        self.turns = [orientations(stone, rotations) for stone in stones]
+        self.turns = [orientations(stone, terms.rotations) for stone in stones]
+        self.terms, self.masses = terms, terms.density * np.array([stone.volume for stone in stones])
         span = (1 + 1e-9) * spans(container)
         sides = [
             np.array([np.ptp(s.vertices @ t.T, axis=0) for t in ts]) for s, ts in zip(stones, self.turns, strict=True)
         ]
         possible = [i for i, own in enumerate(sides) if (own <= span).all(axis=1).any()] or [0]
-        self.grid = Grid.of(container, [stones[i] for i in possible], np.array([sides[i][0] for i in possible]))
-        fills = [stone.volume / own.prod(axis=1).min() for stone, own in zip(stones, sides, strict=True)]
-        self.lies: list[Lie] = (
-            [(), *permutations(range(3))] if np.median(fills) >= DRESSED else [()]
-        )  # blocks tile best alike
+        self.grid = Grid.of(container, [stones[i] for i in possible], np.array([sides[i][0] for i in possible]), cells_across)
+        self.lies: list[Lie] = [(), *permutations(range(3))] if is_dressed(stones) else [()]  # blocks tile best alike
         self._masks: dict[int, list[Mask]] = {}
         self._bytes = 0
 
@@ -101,6 +108,8 @@ class _Builder:
             if budget and budget.spent >= 1:
                 return {}
             on_progress(Progress("Placing stones", done / len(order)))
+            if self.masses[stone] > self.spare_mass(places):
+                continue
             if place := (lie and self.best_place(pile, stone, lie=lie)) or self.best_place(pile, stone):
                 pile.lay(place)
                 places[stone] = place
@@ -122,7 +131,8 @@ class _Builder:
         for stone in sorted(places, key=lambda i: places[i].score):
             moved |= self._relay(pile, places, [stone])
         for stone in order:
-            if stone not in places and (place := self.best_place(pile, stone)):
+            light = stone not in places and self.masses[stone] <= self.spare_mass(places)
+            if light and (place := self.best_place(pile, stone)):
                 pile.lay(place)
                 places[stone], moved = place, True
         return moved
@@ -175,9 +185,12 @@ class _Builder:
             self._bytes += sum(mask.cells.nbytes + 2 * mask.top.nbytes for mask in masks)
         return masks
 
-    def why_not(self, stone: int) -> str:
-        if self.best_place(VoxelPile(self.grid), stone):
-            return "no room is left for it"
+    def spare_mass(self, places: dict[int, Place]) -> float:
+        return self.terms.max_mass - float(self.masses[list(places)].sum())
+
+    def why_not(self, stone: int, places: dict[int, Place]) -> str:
+        if self.masses[stone] > self.terms.max_mass or self.best_place(VoxelPile(self.grid), stone):
+            return self.terms.why_left(self.masses[stone], self.spare_mass(places))
         solid = self.stones[stone]
         size = " x ".join(f"{side:.3g}" for side in np.ptp(solid.vertices @ own_axes(solid).T, axis=0))
-        return f"at {size} m it is too big for the container in every orientation tried"
+        return f"at {size} m it is {TOO_BIG} in every orientation tried"

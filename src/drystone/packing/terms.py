@@ -34,3 +34,9 @@ class Terms:
         volumes = np.array([stone.volume for stone in stones])
         values = np.array([self.values[stone.name] for stone in stones]) if self.values else volumes
         return np.array(values + 1e-6 * (values.sum() or 1.0) * volumes / volumes.sum())
+
+    def why_left(self, mass: float, spare_mass: float) -> str:
+        """For a stone that would fit the empty container."""
+        if mass > self.max_mass:
+            return f"at {mass:,.1f} kg it is over the mass limit of {self.max_mass:,.1f} kg"
+        return "it would take the load over the mass limit" if mass > spare_mass else "no room is left for it"

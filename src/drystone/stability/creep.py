@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.transform import Rotation
 
-from drystone.arrays import Array, Ints, dot, frames, norm, sums, unit
+from drystone.arrays import Array, Ints, frames, norm
 from drystone.geometry.forest import crossing, near_triangles
 from drystone.geometry.posed import Poser, pairs_within
 from drystone.geometry.scene import Scene
 from drystone.geometry.touches import Features, Limits, Touches, find_touches
-from drystone.solvers.cone import Clarabel, ConeProgram, Status
+from drystone.solvers.cone import Clarabel, ConeProgram, Sparse, Status
 from drystone.stability.assembly import Assembly
 from drystone.stability.mechanism import GYRATION
 from drystone.stability.statics import wrench_matrix
@@ -29,6 +29,7 @@ class Gait(NamedTuple):
     friction: float
     stride: float  # the longest move along an axis
     skin: float  # the gap that is kept, which absorbs the error of taking a turn for a straight line
+    lid: float = 0.0  # the weight of a level lid on the highest bodies, over that of them all
 
 
 class Creep:
@@ -39,7 +40,7 @@ class Creep:
         scene, count = self._scene, len(assembly.bodies)
         self._features, self._owner = Features.of(scene), np.repeat(np.arange(count), np.diff(scene.vertex_starts))
         self._turns, self._centres = np.tile(np.eye(3), (count, 1, 1)), assembly.centroids - scene.origin
-        inset = scene.vertices - INSET * assembly.tolerance.overlap * _vertex_normals(scene)
+        inset = scene.vertices - INSET * assembly.tolerance.overlap * scene.vertex_normals
         self._posed = Poser(scene, inset - self._centres[self._owner])
         self._forest = self._posed(self._turns, self._centres)
         self._care = np.ones(count)  # a body that nearly crossed another takes shorter strides for a while
@@ -74,7 +75,7 @@ class Creep:
         """Minimise weight x rise + a penalty on the step, such that gap + opening >= friction x sliding.
 
         The unknowns, in strides: each free body's shift, and its turn times its diagonal; then, for each pair
-        of bodies nearer than the skin, the share of the shortfall that is left.
+        of bodies nearer than the skin, the share of the shortfall that is left; then the lid's rise.
         """
         assembly, free, sides = self.assembly, self.assembly.free, np.stack([a, b], axis=1)
         slots = np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1)
@@ -97,11 +98,14 @@ class Creep:
         masses = np.outer(weights, [1, 1, 1, GYRATION, GYRATION, GYRATION]).ravel() / EAGERNESS
         shortfall = np.zeros(len(pairs))
         np.maximum.at(shortfall, pair, -gaps[short])
-        own = sparse.eye_array(len(limits) + len(pairs))
-        bounds = [(own, np.r_[limits, np.zeros(len(pairs))]), (-own, np.r_[limits, shortfall + 1e-6])]
+        own = sparse.eye_array(len(limits) + len(pairs) + 1)
+        bounds = [(own, np.r_[limits, np.zeros(len(pairs)), 1]), (-own, np.r_[limits, shortfall + 1e-6, 1])]
+        if gait.lid:
+            bounds.append(self._under_lid(slots, len(pairs), gait))
+        parting = np.full(len(pairs), PARTING * (1 + gait.lid) * len(free))
         program = ConeProgram.of(
-            np.r_[masses, np.zeros(len(pairs))],
-            np.r_[np.outer(weights, [0, 0, 1, 0, 0, 0]).ravel(), np.full(len(pairs), PARTING * len(free))],
+            np.r_[masses, np.zeros(len(pairs) + 1)],
+            np.r_[np.outer(weights, [0, 0, 1, 0, 0, 0]).ravel(), parting, gait.lid * len(free)],
             nonnegative=bounds if gait.friction else [*bounds, contact],
             cones=[contact] if gait.friction else [],
         )
@@ -110,6 +114,19 @@ class Creep:
         if solution.status in (Status.SOLVED, Status.ITERATION_LIMIT):
             motion[free] = gait.stride * solution.x[: len(limits)].clip(-limits, limits).reshape(-1, 6)
         return motion
+
+    def _under_lid(self, slots: Ints, skipped: int, gait: Gait) -> tuple[Sparse, Array]:
+        """The rows that keep each free body's highest vertices under the lid."""
+        vertices, assembly = self._forest.vertices, self.assembly
+        heights = np.where(assembly.fixed[self._owner], -np.inf, vertices[:, 2])
+        summits = np.maximum.reduceat(heights, self._scene.vertex_starts[:-1])
+        high = np.flatnonzero((heights > summits.max() - 3 * gait.stride) & (heights > summits[self._owner] - gait.stride))
+        owner, up = self._owner[high], np.tile([[[0.0, 0.0, 1.0]]], (len(high), 1, 1))
+        arms = (vertices[high] - self._centres[owner]) / assembly.diagonals[owner, None]
+        sides = np.column_stack([slots[owner], np.full(len(high), -1)])
+        falls = wrench_matrix(sides, arms[:, None].repeat(2, axis=1), up, len(assembly.free)).T
+        rows = sparse.hstack([falls, sparse.csr_array((len(high), skipped)), sparse.csr_array(np.ones((len(high), 1)))])
+        return rows, (summits.max() - heights[high]) / gait.stride
 
     def _advance(self, motion: Array) -> None:
         """Move, halving the motion of any bodies that would cross, and at last holding them still."""
@@ -128,9 +145,3 @@ class Creep:
         self._turns, self._centres, self._forest = turns, centres, forest
 
 
-def _vertex_normals(scene: Scene) -> Array:
-    """Weighted by the angle that each triangle has at the vertex, so that triangulation changes nothing."""
-    onward, back = (unit(np.roll(scene.corners, turn, axis=1) - scene.corners) for turn in (-1, 1))
-    angles = np.arccos(dot(onward, back).clip(-1, 1))
-    weighted = (angles[:, :, None] * scene.normals[:, None]).reshape(-1, 3)
-    return unit(sums(scene.triangles.ravel(), weighted, len(scene.vertices)))

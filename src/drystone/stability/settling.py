@@ -26,9 +26,11 @@ class Phase(NamedTuple):
     skin: float
     steps: int  # at most
     slow: float  # it ends once the centre of mass falls by less than this share of a stride in a step
+    lid: float = 0.0
 
 
 SHAKE = Phase(0.0, 0.012, 1.5e-3, 300, 0.004)
+PRESS = Phase(0.0, 0.005, 4e-4, 25, 0.02, lid=3.0)
 FALL = Phase(0.75, 0.008, 1e-3, 150, 0.01)
 SEATING = Phase(0.75, 0.003, 3e-4, 40, 0.0)
 RETRIES = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for stones that are still creeping or wedged
@@ -41,20 +43,20 @@ class Settled(NamedTuple):
 
 
 def settle(
-    assembly: Assembly, friction: float, judge: Judge, *, shake: bool = False, on_progress: OnProgress = ignore
+    assembly: Assembly, friction: float, judge: Judge, *, first: Phase | None = None, on_progress: OnProgress = ignore
 ) -> Settled:
     """Lower bodies that do not overlap until they stand. Ctrl-C returns them as they are, with their verdict.
 
-    They settle at less friction than the verdict uses, or they would still be creeping. Shaking first,
-    without friction, makes a loose pile denser and a dense one looser.
+    They settle at less friction than the verdict uses, or they would still be creeping. A `first` phase
+    without friction makes a pile denser: SHAKE a loose one, and PRESS a dense one, which would slump without a lid.
     """
     stability = _seated(judge(assembly))
     if stability.verdict is Verdict.STABLE:
         return Settled(np.tile(np.eye(4), (len(assembly.bodies), 1, 1)), stability)
     creep = Creep(assembly)
     with suppress(KeyboardInterrupt):
-        if shake:
-            _run(creep, SHAKE, friction, "Shaking down", on_progress)
+        if first:
+            _run(creep, first, friction, "Pressing down" if first.lid else "Shaking down", on_progress)
         for share in RETRIES:
             _run(creep, FALL._replace(friction=share), friction, "Settling", on_progress)
             _run(creep, SEATING._replace(friction=share), friction, "Seating", on_progress)
@@ -66,7 +68,7 @@ def settle(
 
 def _run(creep: Creep, phase: Phase, friction: float, stage: str, on_progress: OnProgress) -> None:
     size = creep.assembly.tolerance.size
-    gait = Gait(phase.friction * friction, phase.stride * size, phase.skin * size)
+    gait = Gait(phase.friction * friction, phase.stride * size, phase.skin * size, phase.lid)
     levels, moves = [creep.level], []
     for step in range(phase.steps):
         on_progress(Progress(stage, step / phase.steps))

@@ -9,11 +9,10 @@ import numpy as np
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Change, Heat, Mover
 from drystone.packing.dense.overlap import Poses
-from drystone.packing.dense.relax import relax
 
-PRESSURES = 1.5, 0.2  # at the start and the end
-TEMPERATURES = 0.01, 0.003  # as shares of the work of pressing one stone's volume
-MARGIN = 0.02  # over the root of the pressure
+PRESSURES = 1.0, 0.15  # at the start and the end
+TEMPERATURES = 0.12, 0.03  # as shares of the work of pressing one stone's volume
+MARGIN = 0.035  # over the root of the pressure
 FINER = 0.8  # from this share of the way, stones have more points
 STAGES = 50
 SKIN = 0.02
@@ -24,8 +23,8 @@ class Annealer:
     """Each round, every thread tries one change. Those that touch different stones are all kept."""
 
     def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int) -> None:
-        self.lot, self._pool, self.movable = lot, pool, np.ones(len(lot), np.bool_)
-        self._movers = [Mover(lot, random, self.movable) for random in np.random.default_rng(seed).spawn(workers)]
+        self.lot, self._pool = lot, pool
+        self._movers = [Mover(lot, random) for random in np.random.default_rng(seed).spawn(workers)]
 
     def run(self, poses: Poses, progress: Callable[[], float]) -> None:
         """Change the poses in place until `progress`, which is asked once a round, reaches 1."""
@@ -34,7 +33,7 @@ class Annealer:
             if int(done * STAGES) > stage:
                 heat, steps, stage = self._heat(done), 300 if stage < 0 else 40, int(done * STAGES)
                 self._whole(poses, heat, steps)
-            elif changes > WHOLE * len(self.lot):
+            elif changes > WHOLE * len(self.lot.laid(poses)):
                 self._whole(poses, heat, 25)
                 changes = 0
             others = [self._pool.submit(mover.change, poses, heat) for mover in self._movers[1:]]
@@ -47,12 +46,7 @@ class Annealer:
         return Heat(proxies, press, pressure, share * pressure * float(self.lot.volumes.mean()))
 
     def _whole(self, poses: Poses, heat: Heat, steps: int) -> None:
-        """The lid presses only while every stone is in."""
-        lot = self.lot
-        lidded = poses.present[: len(lot)][self.movable].all()
-        press = heat.press._replace(force=heat.pressure * lot.area * lidded)
-        poses.room[2] = poses.room[2] if lidded else lot.room[2]
-        relax(heat.proxies, poses, press, np.flatnonzero(poses.present[: len(lot)] & self.movable), steps, math.inf)
+        self.lot.relax(heat.proxies, poses, heat.press._replace(force=heat.pressure * self.lot.area), steps)
 
 
 def _merge(poses: Poses, changes: list[Change | None]) -> int:

@@ -1,5 +1,6 @@
 """Stones and their container as the squeeze takes them: about the container's low corner, in typical diagonals."""
 
+import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
@@ -10,8 +11,8 @@ from drystone.arrays import Array, Ints
 from drystone.geometry.solid import Solid, rigid
 from drystone.packing.container import Box, spans
 from drystone.packing.dense.overlap import Margins, Poses
-from drystone.packing.dense.proxies import proxies_of
-from drystone.packing.dense.relax import Press
+from drystone.packing.dense.proxies import Proxies, proxies_of
+from drystone.packing.dense.relax import Press, relax
 from drystone.packing.orientations import Rotations, orientations
 from drystone.packing.terms import Terms
 
@@ -32,6 +33,7 @@ class Lot:
         self.volumes: Array = np.array([stone.volume for stone in stones]) / self.size**3
         self.masses: Array = self.volumes * self.size**3 * terms.density
         self.worth: Array = terms.worth(stones) * self.volumes.sum() / terms.worth(stones).sum()  # as volume
+        self.movable = np.ones(len(stones), np.bool_)  # the others take no part
         self.spins = _SPINS.get(terms.rotations, 0)
         self.area = self.room[0] * self.room[1] if mesh is None else mesh.volume / self.size**3 / self.room[2]
 
@@ -51,6 +53,21 @@ class Lot:
 
     def laid(self, poses: Poses) -> Ints:
         return np.flatnonzero(poses.present[: len(self)])
+
+    def spare(self, poses: Poses) -> Ints:
+        return np.flatnonzero(~poses.present[: len(self)] & self.movable)
+
+    def full(self, poses: Poses) -> bool:
+        """Whether the lid is that of a closed container, and can rise no more."""
+        return bool(poses.room[2] >= self.room[2])
+
+    def relax(self, proxies: Proxies, poses: Poses, press: Press, steps: int) -> None:
+        """Relax every stone. The lid presses only while none is left out, and never rises above the container."""
+        if not self.spare(poses).size:
+            relax(proxies, poses, press, self.laid(poses), steps, math.inf)
+        if self.spare(poses).size or self.full(poses):
+            poses.room[2] = self.room[2]
+            relax(proxies, poses, press._replace(force=0.0), self.laid(poses), steps, math.inf)
 
     def press(self, pressure: float, margin: float, skin: float) -> Press:
         margins = Margins(margin + self.terms.clearance / self.size, margin / 2, *NO_PAIRS)

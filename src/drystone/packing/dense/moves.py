@@ -16,11 +16,11 @@ from drystone.packing.orientations import QUARTER_TURNS, yaw
 
 WILD = 12  # random orientations that are tried, besides the quarter turns of a hole's last occupant
 SEATING = 6  # steps
-LIKENESS = 0.25  # the difference in the logarithms of size at which a swap is tried 1 / e as often
+LIKENESS = 0.18  # the difference in the logarithms of size at which a swap is tried 1 / e as often
 PROMISING = 0.25  # the share of fitted moves that go on to be relaxed with their neighbours
 PATIENCE = 12  # fitted moves in one turn
-REACH = 0.8  # of two radii: stones this near a change give way to it
-STEPS = 30
+REACH = 0.95  # of two radii: stones this near a change give way to it
+STEPS = 40
 SHARES = {"swap": 0.65, "turn": 0.25, "tuck": 0.1}
 FILLING = {"swap": 0.3, "turn": 0.15, "tuck": 0.05, "trade": 0.3, "add": 0.15, "drop": 0.05}
 
@@ -43,17 +43,16 @@ class Change(NamedTuple):
 class Mover:
     """One thread's source of changes. It never alters the poses that it is given."""
 
-    def __init__(self, lot: Lot, random: np.random.Generator, movable: np.ndarray) -> None:
-        self.lot, self.random, self.movable = lot, random, movable
+    def __init__(self, lot: Lot, random: np.random.Generator) -> None:
+        self.lot, self.random = lot, random
         self._traits = np.column_stack([lot.sides, np.log(lot.volumes) / 2])
         self._recent: dict[str, deque[float]] = {kind: deque(maxlen=48) for kind in FILLING}
         self._wild = _random_turns(random, 1024, lot.spins)
 
     def change(self, poses: Poses, heat: Heat) -> Change | None:
         """Fit moves until one looks promising, and then let its neighbours give way."""
-        laid = np.flatnonzero(poses.present[: len(self.lot)] & self.movable)
-        spare = np.flatnonzero(~poses.present[: len(self.lot)] & self.movable)
-        kinds = FILLING if len(spare) else SHARES
+        laid, spare = self.lot.laid(poses), self.lot.spare(poses)
+        kinds = FILLING if self.lot.full(poses) else SHARES
         for _ in range(PATIENCE):
             kind, trial = list(kinds)[self._pick(np.array(list(kinds.values())))] if len(laid) else "add", poses.copy()
             recent = self._recent[kind]
@@ -67,12 +66,22 @@ class Mover:
                 return self._relaxed(poses, trial, heat, moved, worth)
         return None
 
+    def alone(self, poses: Poses, a: int) -> Poses | None:
+        """The stone by itself in the container, if some pose of it fits."""
+        lot, proxies, press = self.lot, self.lot.grades.middling, self.lot.press(0.0, 2e-3, 0.05)
+        for _ in range(40 if lot.spins and proxies.radii[a] < norm(lot.room) else 0):
+            trial = poses.copy()
+            trial.present[: len(lot)], trial.room[2] = False, min(lot.room[2], 2.1 * proxies.radii[a])
+            self._into_void(trial, Heat(proxies, press, 1.0, 0.0), a)
+            if relax(proxies, trial, press, np.array([a]), 60, math.inf) < 1e-7:
+                return trial
+        return None
+
     def _relaxed(self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float) -> Change | None:
         count, radii = len(self.lot), heat.proxies.radii
         places = np.vstack([own.centres[moved][own.present[moved]] for own in (poses, trial)])
         near = (norm(trial.centres[:count, None] - places) < REACH * (radii[:count, None] + radii[moved].max())).any(axis=1)
         near[moved] = True
-        near &= self.movable
         before = relax(heat.proxies, poses.copy(), heat.press, np.flatnonzero(near & poses.present[:count]), 0, math.inf)
         ceiling = before + worth + heat.temperature * self.random.exponential()
         after = relax(heat.proxies, trial, heat.press, np.flatnonzero(near & trial.present[:count]), STEPS, ceiling)
@@ -106,6 +115,8 @@ class Mover:
 
     def _trade(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
         """A stone gives its place to one that was left over."""
+        if not len(spare):
+            return [], 0.0
         out = int(self.random.choice(laid))
         a = self._like(out, spare)
         trial.present[out], trial.present[a] = False, True
@@ -115,8 +126,7 @@ class Mover:
         if not len(spare):
             return [], 0.0
         a = int(spare[self._pick(self.lot.worth[spare] * self.lot.volumes[spare] ** -2.0)])
-        cost = self._into_void(trial, heat, a)
-        return [a], cost
+        return [a], self._into_void(trial, heat, a)
 
     def _drop(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
         a = int(laid[self._pick(trial.shares[laid] / self.lot.worth[laid] + 1e-300)])

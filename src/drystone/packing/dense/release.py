@@ -13,13 +13,15 @@ from drystone.geometry.tolerance import Tolerance
 from drystone.packing.container import Box, walls_of
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.overlap import WALLS, Poses, pair_key
-from drystone.packing.dense.relax import relax
 
 EASING = (0.06, 0.02)  # pressures on the middling points
 LAST = 0.01, 0.003  # and on the fine ones
 MARGIN = 8e-4
 WIDENING = 6e-4  # for a pair that the exact test still flags
-ROUNDS = 25
+HOPELESS = 0.03  # the widest margin that is tried
+ROUNDS = 40
+CROWDED = 3e-5  # the mean share of energy beyond which a full container must lose a stone
+LOCKED = 5e-3  # the share that shows one stone to be through another
 
 
 class Releaser:
@@ -34,23 +36,42 @@ class Releaser:
         self._posed = Poser(scene, scene.vertices - centres.repeat(np.diff(scene.vertex_starts), axis=0))
 
     def __call__(self, pressed: Poses) -> Poses | None:
-        """None where stones are locked together."""
+        """Stones that are locked together, or too many for a closed container, are lifted out. None if that fails."""
         lot, poses = self.lot, pressed.copy()
-        for pressure in EASING:
-            relax(lot.grades.middling, poses, lot.press(pressure, 2 * MARGIN, 0.01), lot.laid(poses), 200, math.inf)
-        more: dict[int, float] = {}
+        for _ in range(1 + len(lot)):
+            for pressure in EASING:
+                lot.relax(lot.grades.middling, poses, lot.press(pressure, 2 * MARGIN, 0.01), 200)
+            laid = lot.laid(poses)
+            crowded = lot.full(poses) and poses.shares[laid].sum() > CROWDED * len(laid)
+            stuck = laid[poses.shares[laid] > LOCKED] if not crowded else laid
+            if not len(stuck) and not len(stuck := self._parted(poses)):
+                return poses if len(laid) else None
+            self._lift(poses, stuck[(poses.shares[stuck] / lot.worth[stuck] ** 2).argmax()])
+        return None
+
+    def _parted(self, poses: Poses) -> Ints:
+        """Widen the margins of pairs that the exact test flags. Returns the stones for which that does not help."""
+        lot, more = self.lot, dict[int, float]()
         for done in range(ROUNDS):
             press = lot.press(LAST[min(done, len(LAST) - 1)], MARGIN, 0.004)
             keys = np.array(sorted(more), np.int64)
             press = press._replace(margins=press.margins._replace(pairs=keys, more=np.array([more[k] for k in keys])))
-            relax(lot.grades.fine, poses, press, lot.laid(poses), 150 if done < len(LAST) else 60, math.inf)
+            lot.relax(lot.grades.fine, poses, press, 150 if done < len(LAST) else 40)
             if done >= len(LAST) - 1:
-                if not len(flagged := self.faults(poses)):
-                    self.rounds = done
-                    return poses
+                flagged = self.faults(poses)
                 for key in {pair_key(a, b) for a, b in flagged.tolist()}:
                     more[key] = 1.3 * more.get(key, 0.0) + WIDENING
-        return None
+                if not len(flagged) or max(more.values()) > HOPELESS:
+                    break
+        return np.intersect1d(flagged, lot.laid(poses))
+
+    def _lift(self, poses: Poses, stone: int) -> None:
+        """Onto the top of an open container, or out of a closed one."""
+        if math.isfinite(self.lot.room[2]):
+            poses.present[stone] = False
+        else:
+            radius = self.lot.grades.rough.radii[stone]
+            poses.centres[stone, 2], poses.room[2] = poses.room[2] + radius, poses.room[2] + 2 * radius
 
     def faults(self, poses: Poses) -> Ints:  # -> (k, 2)
         """The pairs whose original surfaces cross, or are nearer than the clearance."""

@@ -1,0 +1,54 @@
+"""The straight ways by which placed stones can come in through the top of their container."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from drystone.arrays import Array, Bools
+from drystone.geometry.forest import Forest
+from drystone.geometry.samples import directions
+from drystone.geometry.scene import Scene
+from drystone.geometry.solid import Solid
+from drystone.geometry.sweeps import first_in_the_way
+from drystone.geometry.tolerance import Tolerance
+
+RUB = 6e-3  # of a typical diagonal: how deeply a stone may brush past another
+RUN = 2.2  # typical diagonals: the least length of path that is checked
+WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(2000)[:32], directions(400)[6:48], directions(120)[14:48]])
+_UNKNOWN, _FREE = -2, -1
+
+
+def opening(inside: Solid) -> Bools:
+    """The triangles of a container's flat top, which is taken off for loading."""
+    heights = inside.vertices[inside.triangles, 2]
+    return np.array((heights >= inside.bounds[1, 2] - 1e-6 * inside.diagonal).all(axis=1))
+
+
+class Approaches:
+    """A stone comes in by the reverse of a way out."""
+
+    def __init__(self, stones: Sequence[Solid], inside: Solid) -> None:
+        tolerance = Tolerance.of(stones)
+        scene = Scene([*stones, inside], tolerance)
+        depths = RUB / 2 * np.minimum(tolerance.size, [*(stone.diagonal for stone in stones), 0.0])
+        inset = scene.vertices - depths.repeat(np.diff(scene.vertex_starts))[:, None] * scene.vertex_normals
+        self._forest = Forest.of(scene).refitted(inset, scene.normals)
+        self._solid = np.r_[np.ones(scene.triangle_starts[-2], np.bool_), ~opening(inside)]
+        self._rises, self._run = scene.high[:-1, 2].max() - scene.low[:-1, 2], RUN * tolerance.size
+        self._found = np.full((len(stones), len(WAYS_OUT)), _UNKNOWN)
+
+    def clear(self, stone: int, laid: Bools) -> Array | None:
+        """The steepest approach past the stones that are laid, if there is one."""
+        there = np.append(laid, True)
+        there[stone] = False
+        for k, known in enumerate(self._found[stone].tolist()):
+            if known < 0 or not there[known]:
+                self._found[stone, k] = self.in_the_way(stone, there, -WAYS_OUT[k])
+                if self._found[stone, k] == _FREE:
+                    return np.array(0.0 - WAYS_OUT[k])
+        return None
+
+    def in_the_way(self, stone: int, there: Bools, approach: Array) -> int:
+        """One of the bodies there, of which the container is the last, or -1."""
+        x, y, z = (-approach * max(self._run, self._rises[stone] / max(-approach[2], 0.05))).tolist()
+        return first_in_the_way(self._forest, stone, np.flatnonzero(there)[::-1].copy(), (x, y, z), self._solid)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from drystone.files.job_file import read_job as read_job
     from drystone.files.model import Model as Model
     from drystone.files.model import read as read
+    from drystone.files.stock_table import read_stock as read_stock
     from drystone.geometry.proximity import distance as distance
     from drystone.geometry.proximity import overlaps as overlaps
     from drystone.geometry.repair import mend as mend
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from drystone.jobs.loading import load as load
     from drystone.jobs.pack_result import PackResult as PackResult
     from drystone.jobs.packing import pack as pack
+    from drystone.jobs.shipment import Shipment as Shipment
+    from drystone.jobs.shipping import pack_fewest as pack_fewest
     from drystone.jobs.verifying import Verification as Verification
     from drystone.jobs.verifying import verify as verify
     from drystone.packing.container import Box as Box
@@ -41,6 +44,7 @@ _MODULES = {
     "files.job": "Job",
     "files.job_file": "read_job",
     "files.model": "Model read",
+    "files.stock_table": "read_stock",
     "geometry.proximity": "distance overlaps",
     "geometry.repair": "mend",
     "geometry.solid": "Solid",
@@ -49,6 +53,8 @@ _MODULES = {
     "jobs.loading": "load",
     "jobs.pack_result": "PackResult",
     "jobs.packing": "pack",
+    "jobs.shipment": "Shipment",
+    "jobs.shipping": "pack_fewest",
     "jobs.verifying": "Verification verify",
     "packing.container": "Box",
     "search": "Iterations Progress Seconds",

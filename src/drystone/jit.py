@@ -32,4 +32,9 @@ def hot(function: _Function) -> _Function:
 
 def inline(function: _Function) -> _Function:
     """A helper so small, and called so often, that a call would cost more than its work."""
-    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False, fastmath=_REORDERED)(function))
+    return cast(
+        _Function,
+        register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False, fastmath=_REORDERED)(
+            function
+        ),
+    )

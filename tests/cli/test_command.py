@@ -62,7 +62,7 @@ def test_the_answer_and_the_exit_status(line, status, words, capsys):
 
 def test_from_making_stones_to_verifying_their_pile(tmp_path, capsys):
     assert main(["make", "rubble", "--count", "4", "--size", "20cm", "--quiet"]) == 0
-    assert main(["pack", "rubble", "--box", "0.3", "0.3", "--iterations", "1", "--json"]) == 0
+    assert main(["pack", "rubble", "--box", "0.3", "0.3", "--iterations", "20", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == json.loads((tmp_path / "rubble-result/result.json").read_text())
     assert main(["verify", "rubble-result"]) == 0
     assert main(["make", "rubble", "--count", "4", "--seed", "1"]) == 2

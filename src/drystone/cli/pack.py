@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -15,9 +15,15 @@ def pack(
     *,
     box: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     container: Path | None = None,
-    method: Literal["voxel", "skyline"] = "voxel",
+    method: Literal["dense", "voxel", "skyline"] = "dense",
     rotations: Literal["free", "24", "6", "upright", "none"] = "free",
     no_settle: bool = False,
+    loadable: bool = False,
+    fewest: bool = False,
+    max_mass: str | None = None,
+    values: Path | None = None,
+    copies: int = 1,
+    clearance: str = "0",
     friction: options.Friction = 0.84,
     density: options.Density = 2400.0,
     time: float | None = None,
@@ -41,25 +47,39 @@ def pack(
     container
         A closed mesh of the space to fill, in the same units as the stones.
     method
-        voxel also fills hollows under other stones; skyline lowers each stone from above, and is quicker.
+        dense presses and rearranges the whole pile. voxel and skyline place each stone once, and are looser.
     rotations
         How a stone may be turned when it is placed.
     no_settle
         Leave the stones where they were placed, with no verdict.
+    loadable
+        Give each stone a straight way in, in an order in which every stage stands.
+    fewest
+        Put the whole lot into as few such containers as it can.
+    max_mass
+        The most stone that a container may carry, such as 1200 (kg) or 1.2t.
+    values
+        A CSV table with the columns name, and value or copies. The most value is packed, not the most volume.
+    copies
+        Pack this many of each stone.
+    clearance
+        Keep stones this far apart, such as 5mm. They are then not settled.
     time
-        Try other orders of the stones for this many seconds. Ctrl-C keeps the best so far.
+        Search for this many seconds; by default, 0.3 for each stone and at least 5. Ctrl-C keeps the best so far.
     iterations
-        Try this many orders, so that the same seed gives the same result.
+        Search for this many rounds, so that the same seed gives the same result.
     workers
         Threads. By default, one for each core.
     """
     import drystone
-    from drystone.files.units import parse_length
+    from drystone.files.units import KILOGRAMS, parse_length, parse_quantity
 
     if (box is None) == (container is None) or (box is not None and len(box) not in (2, 3)):
         raise InputError("one container is needed", "Give --box WIDTH DEPTH [HEIGHT] or --container MESH")
     if time is not None and iterations is not None:
         raise InputError("there are two rules for when to stop", "Give --time or --iterations")
+    limit = None if max_mass is None else parse_quantity(max_mass, KILOGRAMS, "--max-mass", "a mass")
+    apart = parse_length(clearance, "--clearance")
     sides = [parse_length(side, "--box") for side in box or ()]
     folder = options.result_folder(out, stones)
     with progress(quiet) as report:
@@ -68,18 +88,25 @@ def pack(
             problem = f"it holds {len(space)} bodies ({listing([solid.name for solid in space])})"
             raise InputError(problem, "Save the space to fill as one closed mesh", file=container or "")
         lot = drystone.read(*stones, units=units, up=up)
-        result = drystone.pack(
+        table = drystone.read_stock(values, [stone.name for stone in lot]) if values else None
+        worth: dict[str, Any] = {"values": table.values} if table and table.values else {}
+        result = (drystone.pack_fewest if fewest else drystone.pack)(
             drystone.Model(lot.solids, space.notes + lot.notes),
             space[0] if container else drystone.Box(*sides),
             method=method,
             rotations=rotations,
             settle=not no_settle,
+            loadable=loadable,
+            clearance=apart,
+            max_mass=limit,
+            copies={stone.name: copies * table.copies.get(stone.name, 1) for stone in lot} if table else copies,
             friction=friction,
             density=density,
-            stop=Iterations(1 if iterations is None else iterations) if time is None else Seconds(time),
+            stop=Seconds(time) if time is not None else None if iterations is None else Iterations(iterations),
             seed=seed,
             workers=workers,
             on_progress=report,
+            **worth,
         )
     deliver(result, folder, json=json, quiet=quiet)
-    return exit_for(result.verdict) or (Exit.NO if result.unplaced else Exit.YES)
+    return exit_for(result.verdict) or (Exit.NO if result.unplaced or (loadable and not result.loadable) else Exit.YES)

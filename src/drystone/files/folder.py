@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ from pydantic import ValidationError
 
 from drystone.errors import InputError, listing
 from drystone.files.obj import obj_text, read_obj
-from drystone.files.schema import FORMAT, RECORDS, ResultRecord
+from drystone.files.schema import FORMAT, RECORDS, ResultRecord, ShipmentRecord
 from drystone.files.text import read_text
 from drystone.files.writing import write_files
 from drystone.geometry.solid import Solid
 
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
+LOADING = "loading.csv"
 _FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
 _JOINTS = [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
-_OWN = (RESULT, MODEL, BOUNDARY, REPORT, "joints.csv", "reactions.csv", *_JOINTS)
+_OWN = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, "joints.csv", "reactions.csv", *_JOINTS)
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 
@@ -41,16 +43,45 @@ def write_folder(path: Path, folder: Folder, others: Mapping[str, str | bytes]) 
     files: dict[str, str | bytes] = {MODEL: obj_text(folder.solids), **others}
     if folder.boundary:
         files[BOUNDARY] = obj_text([folder.boundary])
-    files[RESULT] = folder.record.model_dump_json(exclude_unset=True) + "\n"
-    write_files(path, files)
-    for stale in set(_OWN) - files.keys():
+    _replace(path, folder.record, files, containers=0)
+
+
+def container_folder(path: Path, number: int) -> Path:
+    return path / f"container-{number}"
+
+
+def write_shipment(path: Path, record: ShipmentRecord, files: Mapping[str, str | bytes]) -> None:
+    """The summary alone, once it is known that every container's folder has room too."""
+    for own in (path, *(container_folder(path, k + 1) for k in range(record.containers))):
+        require_room(own)
+    _replace(path, record, files, record.containers)
+
+
+def _replace(
+    path: Path, record: ResultRecord | ShipmentRecord, files: Mapping[str, str | bytes], containers: int
+) -> None:
+    """Write the files, and clear away what is left of the earlier result."""
+    earlier = 0
+    with suppress(InputError):
+        before = read_record(path) if container_folder(path, 1).is_dir() else None
+        earlier = before.containers if isinstance(before, ShipmentRecord) else 0
+    write_files(path, {**files, RESULT: record.model_dump_json(exclude_unset=True) + "\n"})
+    for stale in set(_OWN) - {*files, RESULT}:
         (path / stale).unlink(missing_ok=True)
+    for own in filter(_holds_result, (container_folder(path, k + 1) for k in range(containers, earlier))):
+        for stale in _OWN:
+            (own / stale).unlink(missing_ok=True)
+        with suppress(OSError):  # it holds someone's files
+            own.rmdir()
 
 
-def read_folder(path: Path) -> Folder:
+def read_record(path: Path) -> ResultRecord | ShipmentRecord:
     if not (path / RESULT).is_file():
         raise InputError(f"it holds no {RESULT}", "Name a folder that a drystone job has written", file=path)
-    record = _record(path / RESULT)
+    return _record(path / RESULT)
+
+
+def read_folder(path: Path, record: ResultRecord) -> Folder:
     solids = _solids(path / MODEL)
     names = [body.name for body in record.bodies]
     if sorted(names) != sorted(solid.name for solid in solids):
@@ -75,7 +106,7 @@ def _holds_result(path: Path) -> bool:
     return b'"format"' in start and b'"job"' in start
 
 
-def _record(path: Path) -> ResultRecord:
+def _record(path: Path) -> ResultRecord | ShipmentRecord:
     try:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:

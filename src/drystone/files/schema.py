@@ -26,6 +26,7 @@ class BodyRecord(Record):
     approach: Vector | None = None
     witness: tuple[Vector, Vector, Vector] | None = None
     clearance: float | None = None
+    value: NotNegative | None = None
 
 
 class ContactRecord(Record):
@@ -154,12 +155,33 @@ class PackRecord(Record):
     packing_density: float
     used_height: float
     loadable: bool = False
+    blocked: list[str] = []
+    clearance: NotNegative = 0.0
+    max_mass: Positive | None = None
+    centre_of_mass: Vector | None = None
+    container_forces: dict[str, Vector] = {}
     notes: list[str] = []
     unplaced: list[str] = []
     unplaced_reasons: dict[str, str] = {}
     bodies: Annotated[list[BodyRecord], Field(min_length=1)]
     stability: StabilityRecord | None
+    stages: list[StateRecord] = []
+
+
+class ShipmentRecord(Record):
+    """Each container has a folder of its own."""
+
+    format: Literal[1]
+    job: Literal["shipment"]
+    containers: Annotated[int, Field(ge=1)]
+    notes: list[str] = []
+    unplaced: list[str] = []
+    unplaced_reasons: dict[str, str] = {}
 
 
 ResultRecord: TypeAlias = CheckRecord | PackRecord
-RECORDS: dict[str, type[ResultRecord]] = {"check": CheckRecord, "pack": PackRecord}
+RECORDS: dict[str, type[ResultRecord | ShipmentRecord]] = {
+    "check": CheckRecord,
+    "pack": PackRecord,
+    "shipment": ShipmentRecord,
+}

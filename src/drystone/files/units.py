@@ -13,6 +13,7 @@ Up: TypeAlias = Literal["z", "y"]
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 PASCALS = {"Pa": 1.0, "kPa": 1e3, "MPa": 1e6, "N/m2": 1.0, "kN/m2": 1e3, "N/mm2": 1e6}
+KILOGRAMS = {"kg": 1.0, "t": 1e3, "lb": 0.45359237}
 NEWTONS = {"N": 1.0, "kN": 1e3, "MN": 1e6}
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\S*)\s*", re.IGNORECASE)

@@ -30,6 +30,16 @@ def overlaps(solids: Sequence[Solid], deeper_than: float = 0.0) -> list[Overlap]
     return overlaps_among(scene, Forest.of(scene), *meeting(scene.low, scene.high), deeper_than)
 
 
+def nearer_than(solids: Sequence[Solid], least: float) -> list[tuple[str, str, float]]:
+    """The pairs whose surfaces are nearer than a distance, and how near."""
+    if least <= 0:
+        return []
+    scene = Scene(solids, Tolerance.of(solids))
+    forest, pairs = Forest.of(scene), zip(*meeting(scene.low - least / 2, scene.high + least / 2), strict=True)
+    found = [(solids[a].name, solids[b].name, surface_distance(forest, a, b, least)) for a, b in pairs]
+    return [pair for pair in found if pair[2] < least]
+
+
 def overlaps_among(scene: Scene, forest: Forest, first: Ints, second: Ints, deeper_than: float) -> list[Overlap]:
     """The overlaps of chosen pairs. The trees find the suspects, and a boolean in doubles measures each."""
     manifolds: dict[int, Any] = {}

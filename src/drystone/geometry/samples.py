@@ -13,7 +13,7 @@ SHARP = np.radians(1.0)
 
 
 def ridge_points(solid: Solid, spacing: float, *, valleys: bool = False) -> Array:
-    """The ends of the ridges, and points along them. Two solids cannot cross without a ridge of one entering the other."""
+    """Points along the ridges, ends included. Solids cannot cross without a ridge of one entering the other."""
     (tail, head), normals = edges(solid.triangles), solid.normals
     sides = solid.vertices[head] - solid.vertices[tail]
     one, other = normals.repeat(3, axis=0), normals[solid.twin // 3]

@@ -23,7 +23,10 @@ def first_in_the_way(forest: Forest, body: int, others: Ints, travel: Vector, so
             if links[a] >= 0 or links[b] >= 0:
                 depth = descend(links, boxes, stack, depth)
             elif solid[-1 - links[b]]:
-                one, two = corners_of(vertices, triangles, -1 - links[a]), corners_of(vertices, triangles, -1 - links[b])
+                one, two = (
+                    corners_of(vertices, triangles, -1 - links[a]),
+                    corners_of(vertices, triangles, -1 - links[b]),
+                )
                 if triangles_meet(one, two, travel):
                     return int(other)
     return -1
@@ -52,10 +55,9 @@ def triangles_meet(one: Triangle, other: Triangle, travel: Vector) -> bool:
         for j in range(3):
             if _parted(one, other, travel, cross(u, minus(other[(j + 1) % 3], other[j]))):
                 return False
-    for a, b, c in (one, other):
-        if _parted(one, other, travel, cross(minus(b, a), minus(c, a))):
-            return False
-    return True
+    (a, b, c), (p, q, r) = one, other
+    first, second = cross(minus(b, a), minus(c, a)), cross(minus(q, p), minus(r, p))
+    return not (_parted(one, other, travel, first) or _parted(one, other, travel, second))
 
 
 @helper

@@ -7,15 +7,17 @@ import numpy as np
 
 from drystone.arrays import Array, norm
 from drystone.errors import listing
-from drystone.geometry.proximity import overlaps
+from drystone.geometry.proximity import nearer_than, overlaps
 from drystone.geometry.tolerance import Tolerance
 from drystone.jobs.pack_result import PackResult
+from drystone.packing.approaches import Approaches
 from drystone.packing.container import inside_of, walls_of
 from drystone.report.summary import count, metres
 from drystone.stability.assembly import CONTAINER
 from drystone.stability.contacts import Contacts
 from drystone.stability.coupled import unprestressed
 from drystone.stability.evidence import BALANCE, SLIP, collapses, crushed, imbalance, slip
+from drystone.stability.loading import DOWN
 from drystone.stability.surfaces import ASKEW, normal_errors
 from drystone.stability.survey import survey
 from drystone.stability.verdict import Stability, Verdict
@@ -42,6 +44,20 @@ def pack_faults(result: PackResult) -> Iterator[str]:
             yield f"The boundary is not the {result.box}."
     for first, second, depth, _ in overlaps([*result.solids, walls_of(result.boundary).solid], tolerance.overlap):
         yield f"{first} {'passes through the' if second == CONTAINER else 'overlaps'} {second} by {metres(depth)}."
+    if result.max_mass and result.mass > (1 + 1e-9) * result.max_mass:
+        yield f"The load of {result.mass:,.1f} kg is over its limit of {result.max_mass:,.1f} kg."
+    for first, second, apart in nearer_than(result.solids, result.clearance - tolerance.weld):
+        yield f"{first} is only {metres(apart)} from {second}."
+    for placement, stage in zip(result.placements, result.stages or (), strict=False):
+        weighed = (
+            stage.forces is not None and not len(stage.loading.bodies) and (stage.loading.acceleration == DOWN).all()
+        )
+        faults = (
+            force_faults(stage) if weighed and stage.method == "coupled" else ["No coupled forces carry its weight."]
+        )
+        yield from (f"Once {placement.name} is laid: {fault}" for fault in faults)
+    if result.loadable and (result.blocked or result.verdict is not Verdict.STABLE):
+        yield "It is called loadable, but is blocked or not stable."
     if result.stability:
         if result.stability.assembly.tolerance.gap > 1.001 * tolerance.gap:
             yield f"The contact gap is wider than the {metres(tolerance.gap)} that a planned pile may use."
@@ -49,6 +65,21 @@ def pack_faults(result: PackResult) -> Iterator[str]:
         if hanging and result.verdict is Verdict.STABLE:
             yield f"Nothing lies under {listing(hanging)}."
         yield from verdict_faults(result.stability, result.friction)
+
+
+def approach_faults(result: PackResult) -> Iterator[str]:
+    """A loadable pile's paths, with half as much rubbing again as was planned for."""
+    if result.loadable:
+        ways, names = (
+            Approaches(result.solids, result.boundary, lenience=1.5),
+            [*(s.name for s in result.solids), "the container"],
+        )
+        for k, placement in enumerate(result.placements):
+            there, approach = np.isin(range(len(names)), [*range(k), len(names) - 1]), placement.approach
+            if approach is None or not approach[2] < 0 or abs(norm(approach) - 1) > 1e-6:
+                yield f"{placement.name} has no approach that is a downward unit vector."
+            elif (other := ways.in_the_way(k, there, approach)) >= 0:
+                yield f"{placement.name} cannot travel in past {names[other]}."
 
 
 def verdict_faults(stability: Stability, friction: float) -> Iterator[str]:

@@ -1,19 +1,33 @@
 """Saved results, opened again."""
 
 from pathlib import Path
+from typing import TypeAlias
 
-from drystone.files.folder import Folder, read_folder
+from drystone.errors import InputError
+from drystone.files.folder import container_folder, read_folder, read_record
 from drystone.files.model import Location
+from drystone.files.schema import ResultRecord, ShipmentRecord
 from drystone.jobs.check_result import CheckResult, check_result_from
 from drystone.jobs.pack_result import PackResult, pack_result_from
+from drystone.jobs.shipment import Shipment
+
+Result: TypeAlias = CheckResult | PackResult | Shipment
 
 
-def load(folder: Location) -> CheckResult | PackResult:
+def load(folder: Location) -> Result:
     """The result that a folder holds, as it was saved. `verify` says whether to believe it."""
-    return result_from(read_folder(Path(folder)))
+    return result_from(Path(folder), read_record(Path(folder)))
 
 
-def result_from(folder: Folder) -> CheckResult | PackResult:
-    if folder.record.job == "check":
-        return check_result_from(folder.record, folder)
-    return pack_result_from(folder.record, folder)
+def result_from(path: Path, record: ResultRecord | ShipmentRecord) -> Result:
+    if record.job == "check":
+        return check_result_from(record, read_folder(path, record))
+    if record.job == "pack":
+        return pack_result_from(record, read_folder(path, record))
+    containers = []
+    for own in (container_folder(path, k + 1) for k in range(record.containers)):
+        if not isinstance(found := load(own), PackResult):
+            raise InputError("it holds no packing", "Restore the folder from a copy, or run the job again", file=own)
+        containers.append(found)
+    unplaced = {name: record.unplaced_reasons.get(name, "") for name in record.unplaced}
+    return Shipment(tuple(containers), unplaced, tuple(record.notes))

@@ -7,18 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from drystone.arrays import Array
-from drystone.files.folder import REPORT, Folder, write_folder
+from drystone.arrays import Array, norm
+from drystone.errors import listing
+from drystone.files.folder import LOADING, REPORT, Folder, damaged, write_folder
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, PackRecord
+from drystone.files.tables import csv_text
 from drystone.geometry.solid import Solid
+from drystone.jobs.margin_records import state_fields, state_from
 from drystone.jobs.records import bodies_from, body_fields, stability_fields, stability_from
 from drystone.packing.container import Box, true_density, used_height, walls_of
 from drystone.report.page import page
-from drystone.report.summary import Summary, Table, count, metres
+from drystone.report.summary import Summary, Table, count, metres, newtons
 from drystone.report.verdicts import stability_facts
 from drystone.stability.assembly import FRICTION, Body
 from drystone.stability.clearance import clearances
+from drystone.stability.paths import container_forces
+from drystone.stability.stages import stages_of
 from drystone.stability.verdict import Stability, Verdict
 
 
@@ -29,14 +34,16 @@ class Placement:
     body: Body
     matrix: Array = field(repr=False)  # the rigid motion from the stone as it was given
     witness: Array | None = field(repr=False)  # (3, 3) its largest triangle as it was given, which shows a later move
+    approach: Array | None = None  # the direction in which it travels in; None where those before it are in the way
+    value: float | None = None
 
     @classmethod
-    def of(cls, stone: Solid, matrix: Array, density: float) -> "Placement":
+    def of(cls, stone: Solid, matrix: Array, density: float, value: float | None = None) -> "Placement":
         corners = stone.vertices[stone.triangles]
         largest = np.linalg.norm(
             np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1
         ).argmax()
-        return cls(Body(stone.moved(matrix), density), matrix, corners[largest])
+        return cls(Body(stone.moved(matrix), density), matrix, corners[largest], None, value)
 
     @property
     def name(self) -> str:
@@ -45,7 +52,7 @@ class Placement:
 
 @dataclass(frozen=True, eq=False)
 class PackResult:
-    """The placed stones from the lowest up, those left over with the reason, and the pile's verdict."""
+    """The placed stones in the order of loading, those left over with the reason, and the pile's verdict."""
 
     placements: tuple[Placement, ...] = field(repr=False)
     unplaced: Mapping[str, str]
@@ -55,6 +62,36 @@ class PackResult:
     friction: float
     method: str
     notes: tuple[str, ...] = ()
+    stages: tuple[Stability, ...] | None = field(default=None, repr=False)  # if loadable: after each stone but the last
+    clearance: float = 0.0  # that was kept between stones
+    max_mass: float | None = None
+
+    @property
+    def loadable(self) -> bool:
+        """Whether each stone was shown to travel in, and each stage to stand."""
+        return self.stages is not None
+
+    @property
+    def blocked(self) -> list[str]:
+        return [placement.name for placement in self.placements if placement.approach is None]
+
+    @property
+    def mass(self) -> float:
+        return sum(placement.body.mass for placement in self.placements)
+
+    @property
+    def value(self) -> float | None:
+        values = [placement.value for placement in self.placements if placement.value is not None]
+        return sum(values) if values else None
+
+    @property
+    def centre_of_mass(self) -> Array:
+        return np.array(np.average([s.centroid for s in self.solids], 0, [p.body.mass for p in self.placements]))
+
+    @property
+    def container_forces(self) -> dict[str, Array]:
+        """What the stones do to the floor, the lid, and the sides that lie toward -x, +x, -y and +y."""
+        return container_forces(self.stability) if self.stability else {}
 
     @property
     def solids(self) -> list[Solid]:
@@ -78,30 +115,56 @@ class PackResult:
         """In plan, how far each stone's centre of mass lies inside its support; negative outside."""
         return clearances(self.stability) if self.stability else {}
 
+    def loading_list(self) -> Table:
+        columns = ["order", "stone", "mass (kg)", "value", "x (m)", "y (m)", "z (m)", "clearance (m)", "blocked"]
+        columns += [f"approach {axis}" for axis in "xyz"] + [f"matrix {i}{j}" for i in "123" for j in "1234"]
+        rows = []
+        for k, p in enumerate(self.placements, 1):
+            stone = k, p.name, p.body.mass, p.value, *p.body.solid.centroid.tolist(), self.clearances.get(p.name)
+            way = ("yes", None, None, None) if p.approach is None else ("no", *p.approach.tolist())
+            rows.append((*stone, *way, *p.matrix[:3].ravel().tolist()))
+        return Table("Loading list", columns, rows)
+
     def summary(self) -> Summary:
-        placed, mass = len(self.placements), sum(placement.body.mass for placement in self.placements)
+        placed, mass = len(self.placements), self.mass
         stones = f"{placed:,} of {count(placed + len(self.unplaced), 'stone')}"
         facts = [
             ("Container", str(self.box or f"mesh of {self.boundary.volume:.4g} m3")),
             ("Stone", f"{sum(solid.volume for solid in self.solids):.4g} m3, {mass:,.1f} kg; by {self.method}"),
             ("Used height", metres(self.used_height)),
+            ("Centre of mass", "x {:.4g}, y {:.4g}, z {:.4g} m".format(*self.centre_of_mass)),
+            ("Loading", self._loading()),
         ]
+        facts += [("Value", f"{self.value:,.2f}")] if self.value is not None else []
+        facts += [("Kept apart", f"by {metres(self.clearance)}, which packing must hold")] if self.clearance else []
+        if forces := self.container_forces:
+            facts.append(
+                ("On the container", "; ".join(f"{side} {newtons(float(norm(f)))}" for side, f in forces.items()))
+            )
         if self.stability:
             facts += [("Verdict", self.stability.reason), *stability_facts(self.stability)]
         if seated := {name: value for name, value in self.clearances.items() if value is not None}:
             least, leaning = min(seated, key=seated.__getitem__), sum(value < 0 for value in seated.values())
             facts.append(("Clearance", f"least {metres(seated[least])} ({least}); negative for {leaning}"))
-        left = [f"{name} is left over: {reason}." for name, reason in self.unplaced.items()]
-        left[10:] = [f"{len(left) - 10} more are left over."] * (len(left) > 10)
         headline = f"Placed {stones} at a density of {self.density:.3f}; {self.verdict or 'not settled'}."
-        return Summary(headline, facts, [*self.notes, *left])
+        return Summary(headline, facts, [*self.notes, *left_over(self.unplaced)])
+
+    def _loading(self) -> str:
+        if self.loadable:
+            return "each stone has a straight way in, and each stage stands"
+        names = f" ({listing(self.blocked)})" if self.blocked else ""
+        return f"{count(len(self.blocked), 'stone')} would be blocked{names}; stages are not shown to stand"
 
     def record(self) -> PackRecord:
         """The content of `result.json`."""
         bodies = [
             body_fields(p.body, p.matrix)
-            | {"approach": (0, 0, -1), "clearance": self.clearances.get(p.name)}
+            | {
+                "approach": (0, 0, -1) if p.approach is None else p.approach.tolist(),
+                "clearance": self.clearances.get(p.name),
+            }
             | {"witness": None if p.witness is None else p.witness.tolist()}
+            | ({} if p.value is None else {"value": p.value})
             for p in self.placements
         ]
         fields = {
@@ -111,40 +174,63 @@ class PackResult:
             "box": self.box and (self.box.width, self.box.depth, self.box.height),
             "packing_density": self.density,
             "used_height": self.used_height,
-            "loadable": False,
+            "loadable": self.loadable,
+            "blocked": self.blocked,
+            "clearance": self.clearance,
+            "max_mass": self.max_mass,
+            "centre_of_mass": self.centre_of_mass.tolist(),
+            "container_forces": {side: force.tolist() for side, force in self.container_forces.items()},
             "notes": self.notes,
             "unplaced": list(self.unplaced),
             "unplaced_reasons": self.unplaced,
             "bodies": bodies,
             "stability": self.stability and stability_fields(self.stability, self.friction),
+            "stages": [state_fields(stage) for stage in self.stages or ()],
         }
         return PackRecord.model_validate(fields)
 
     def save(self, folder: Location) -> None:
         """Write the result folder. An earlier result there is replaced."""
-        rows = [(p.name, p.body.mass, *p.body.solid.centroid, self.clearances.get(p.name)) for p in self.placements]
-        tables = [
-            Table("Stones", ["stone", "mass (kg)", "x (m)", "y (m)", "z (m)", "clearance (m)"], rows),
-            Table("Left over", ["stone", "why"], list(self.unplaced.items())),
-        ]
-        content = Folder(self.record(), self.solids, self.boundary)
-        write_folder(Path(folder), content, {REPORT: page(self.summary(), tables)})
+        listed = self.loading_list()
+        shown = Table(listed.title, listed.columns[:12], [row[:12] for row in listed.rows])
+        tables = [shown, Table("Left over", ["stone", "why"], list(self.unplaced.items()))]
+        files = {REPORT: page(self.summary(), tables), LOADING: csv_text(*listed[1:])}
+        write_folder(Path(folder), Folder(self.record(), self.solids, self.boundary), files)
+
+
+def left_over(unplaced: Mapping[str, str]) -> list[str]:
+    left = [f"{name} is left over: {reason}." for name, reason in unplaced.items()]
+    return left[:10] + [f"{len(left) - 10} more are left over."] * (len(left) > 10)
 
 
 def pack_result_from(record: PackRecord, folder: Folder) -> PackResult:
     assert folder.boundary is not None
     bodies, saved = bodies_from(record.bodies, folder.solids), record.stability
     placements = [
-        Placement(body, np.array(own.matrix), np.array(own.witness) if own.witness else None)
+        Placement(
+            body,
+            np.array(own.matrix),
+            np.array(own.witness) if own.witness else None,
+            None if own.name in record.blocked else np.array(own.approach or (0.0, 0.0, -1.0)),
+            own.value,
+        )
         for body, own in zip(bodies, record.bodies, strict=True)
     ]
+    stability, stages = stability_from(saved, [*bodies, walls_of(folder.boundary)]) if saved else None, None
+    if record.loadable:
+        if not stability or len(record.stages) != len(stability.assembly.free) - 1:
+            raise damaged("it is called loadable, but does not give the forces at every stage")
+        stages = tuple(map(state_from, record.stages, stages_of(stability.statics)))
     return PackResult(
         tuple(placements),
         {name: record.unplaced_reasons.get(name, "") for name in record.unplaced},
         Box(*record.box) if record.box else None,
         folder.boundary,
-        stability_from(saved, [*bodies, walls_of(folder.boundary)]) if saved else None,
+        stability,
         saved.friction if saved else FRICTION,
         record.method,
         tuple(record.notes),
+        stages,
+        record.clearance,
+        record.max_mass,
     )

@@ -1,96 +1,187 @@
 """How tightly do these stones fit?"""
 
+import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeAlias
+
+import numpy as np
 
 from drystone.errors import DrystoneError, InputError, require_choice, require_positive
 from drystone.files.model import Model
 from drystone.geometry.solid import Solid
 from drystone.jobs.faults import pack_faults
 from drystone.jobs.pack_result import PackResult, Placement
-from drystone.packing.construction import construct
+from drystone.jobs.stock import stocked
+from drystone.packing.approaches import opening
+from drystone.packing.construction import Layout, construct, is_dressed
 from drystone.packing.container import Box, inside_of, walls_of
-from drystone.packing.orientations import ROTATIONS, Rotations
-from drystone.packing.terms import Terms
 from drystone.packing.dense.squeeze import Squeeze
-from drystone.search import Search, Iterations, OnProgress, Progress, Stop, ignore
+from drystone.packing.order import Order, unstacked, unstacked_standing
+from drystone.packing.orientations import Rotations
+from drystone.packing.terms import Terms
+from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, ignore
 from drystone.stability import settling
-from drystone.stability.assembly import CONTAINER, DENSITY, FRICTION, Assembly, Body, require_distinct
-from drystone.stability.coupled import by_coupling
-from drystone.stability.loading import Loading
-from drystone.stability.program import Formulation
+from drystone.stability.assembly import DENSITY, FRICTION, Assembly
+from drystone.stability.stages import stage_of, stages_of, under_own_weight
 from drystone.stability.statics import Statics
 from drystone.stability.survey import survey
-from drystone.stability.verdict import Stability
+from drystone.stability.verdict import Stability, Verdict
 
-_ONE_ATTEMPT = Iterations(1)
+Method: TypeAlias = Literal["dense", "voxel", "skyline"]
+
+SECONDS_A_STONE, LEAST_SECONDS = 0.3, 5.0  # for the dense method, where no stop rule is given
+DEAD_ENDS = 20
+
+
+class NothingFitsError(InputError):
+    def __init__(self, error: InputError, reasons: dict[str, str]) -> None:
+        super().__init__(error.problem, error.remedy, file=error.file, item=error.item)
+        self.reasons = reasons
 
 
 def pack(
     stones: Iterable[Solid],
     container: Box | Solid,
     *,
-    method: Literal["voxel", "skyline"] = "voxel",
+    method: Method = "dense",
     rotations: Rotations = "free",
     settle: bool = True,
+    loadable: bool = False,
+    clearance: float = 0.0,
+    max_mass: float | None = None,
+    values: Mapping[str, float] | None = None,
+    copies: int | Mapping[str, int] = 1,
     friction: float = FRICTION,
     density: float = DENSITY,
-    stop: Stop = _ONE_ATTEMPT,
+    stop: Stop | None = None,
     seed: int = 0,
     workers: int | None = None,
     on_progress: OnProgress = ignore,
 ) -> PackResult:
     """Place stones in a box or inside a closed mesh, let them settle, and decide whether they stand.
 
-    An iteration is one attempt, and the first always ends. Settling follows the search and is not
-    counted in its time. The result is rechecked on the original meshes before it is returned.
+    It packs the most stone, by volume or by `values`, and then packs it as low as it can. Stones that keep a
+    `clearance` cannot rest on each other, so they are not settled. Preparing and settling are not counted in the
+    search's time. The result is rechecked on the original meshes before it is returned.
     """
     require_choice("method", method, ["dense", "voxel", "skyline"])
-    require_choice("rotations", rotations := str(rotations), ROTATIONS)  # type: ignore[assignment]
     require_positive("friction", friction, or_zero=True)
-    require_positive("density", density)
-    require_positive("seed", seed, or_zero=True)
-    workers = (os.cpu_count() or 1) if workers is None else workers
-    require_positive("workers", workers)
-    notes, stones = stones.notes if isinstance(stones, Model) else (), list(stones)
-    if not stones:
-        raise InputError("there are no stones", "Give at least one solid")
-    require_distinct(stones, reserved=[CONTAINER])
-    if not isinstance(container, Box | Solid):
-        raise InputError("it is neither a Box nor a Solid", "Give Box(width, depth) or one solid", item="container")
+    notes, (stones, values) = stones.notes if isinstance(stones, Model) else (), stocked(stones, copies, values)
+    limit = math.inf if max_mass is None else max_mass
+    terms = Terms(str(rotations), density, clearance, limit, values)  # type: ignore[arg-type]
+    stop = stop or (default_time(len(stones)) if method == "dense" else Iterations(1))
+    search = Search(stop, seed, (os.cpu_count() or 1) if workers is None else workers, on_progress)
+    _require_possible(container, method, terms, settle, loadable)
 
-    terms, search = Terms(rotations, density), Search(stop, seed, workers, on_progress)
-    matrices, reasons = Squeeze(stones, container, terms, search).run() if method == "dense" else construct(stones, container, method, terms, search)
-    if not matrices:
-        problem = reasons[0] + (", and so is every other stone" if len(stones) > 1 else "")
-        raise stones[0].error(problem, "Check --units, or give a larger container or more rotations")
-    placed = [Placement.of(stones[i], matrix, density) for i, matrix in matrices.items()]
-    inside, stability = inside_of(container, [p.body.solid for p in placed]), None
-    if settle:
-        placed, stability = _settled(placed, inside, friction, on_progress)
-    else:
-        placed.sort(key=lambda p: p.body.solid.centroid[2])
-    unplaced = {stones[i].name: reason for i, reason in reasons.items()}
-    box = container if isinstance(container, Box) else None
-    result = PackResult(tuple(placed), unplaced, box, inside, stability, friction, method, notes)
+    result = None
+    if method != "dense":
+        layout = construct(stones, container, method, terms, search)
+    if method != "dense" or not loadable or is_dressed(stones):
+        layout = Squeeze(stones, container, terms, search).run() if method == "dense" else layout
+        result = _unsettled(stones, container, layout, terms, friction, method, notes)
+        result = _settled(result, on_progress) if settle and not clearance else result
+        result = _in_order(result, loadable, on_progress)
+    if not result or (loadable and method == "dense" and not result.loadable):
+        layout, layer = Squeeze(stones, container, terms, search).lay(friction)
+        result = _unsettled(stones, container, layout, terms, friction, method, notes)
+        placed = zip(result.placements, layer.stack.bodies, layer.approaches, strict=True)
+        result = replace(result, placements=tuple(replace(p, body=body, approach=way) for p, body, way in placed))
+        result = _staged(replace(result, stability=under_own_weight(layer.stack.statics(walls_of(result.boundary)))))
+    if loadable and not result.loadable:
+        advice = "" if method == "dense" else " The dense method plans for one."
+        result = replace(result, notes=(*notes, f"No order was found in which every stage stands.{advice}"))
     on_progress(Progress("Verifying", 0.0))
     if faults := list(pack_faults(result)):
         raise DrystoneError(f"The packing failed its own recheck, which is a fault in drystone. {faults[0]}")
     return result
 
 
-def _settled(
-    placed: list[Placement], inside: Solid, friction: float, on_progress: OnProgress
-) -> tuple[list[Placement], Stability]:
-    """The stones at rest, the lowest first, and their verdict."""
+def default_time(stones: int) -> Seconds:
+    return Seconds(max(LEAST_SECONDS, SECONDS_A_STONE * stones))
 
+
+def _require_possible(container: Box | Solid, method: Method, terms: Terms, settle: bool, loadable: bool) -> None:
+    if not isinstance(container, Box | Solid):
+        raise InputError("it is neither a Box nor a Solid", "Give Box(width, depth) or one solid", item="container")
+    if terms.clearance and method != "dense":
+        raise InputError(f"the {method} method cannot keep one", "Use the dense method", item="clearance")
+    if loadable and (terms.clearance or not settle):
+        remedy = "Let them settle, with no clearance"
+        raise InputError("stones that do not touch cannot stand at each stage", remedy, item="loadable")
+    if loadable and isinstance(container, Solid) and not opening(container).any():
+        raise container.error("it has no level top to load through", "Cut it off level at its mouth")
+
+
+def _unsettled(
+    stones: Sequence[Solid],
+    container: Box | Solid,
+    layout: Layout,
+    terms: Terms,
+    friction: float,
+    method: Method,
+    notes: tuple[str, ...],
+) -> PackResult:
+    if not layout.matrices:
+        first = min(layout.reasons, key=lambda i: stones[i].volume)
+        problem = layout.reasons[first] + (", and no other stone can be placed either" if len(stones) > 1 else "")
+        heavy = stones[first].volume * terms.density > terms.max_mass
+        remedy = (
+            "Check --units and --density, or raise the limit" if heavy else "Check --units, or give a larger container"
+        )
+        raise NothingFitsError(
+            stones[first].error(problem, remedy), {stones[i].name: r for i, r in layout.reasons.items()}
+        )
+    worth = terms.values or {}
+    placed = [
+        Placement.of(stones[i], own, terms.density, worth.get(stones[i].name)) for i, own in layout.matrices.items()
+    ]
+    return PackResult(
+        tuple(placed),
+        {stones[i].name: reason for i, reason in layout.reasons.items()},
+        container if isinstance(container, Box) else None,
+        inside_of(container, [p.body.solid for p in placed]),
+        None,
+        friction,
+        method,
+        notes,
+        clearance=terms.clearance,
+        max_mass=terms.max_mass if math.isfinite(terms.max_mass) else None,
+    )
+
+
+def _settled(result: PackResult, on_progress: OnProgress) -> PackResult:
     def judge(assembly: Assembly) -> Stability:
-        return by_coupling(Statics.of(assembly, survey(assembly).contacts, friction), Loading(), Formulation())
+        return under_own_weight(Statics.of(assembly, survey(assembly).contacts, result.friction))
 
-    bodies: list[Body] = [*(p.body for p in placed), walls_of(inside)]
-    motions, stability = settling.settle(Assembly(bodies), friction, judge, first=settling.PRESS, on_progress=on_progress)
-    order = stability.assembly.centroids[:-1, 2].argsort(kind="stable").tolist()
-    moved = [replace(placed[i], body=stability.assembly.bodies[i], matrix=motions[i] @ placed[i].matrix) for i in order]
-    return moved, stability.reordered([*order, len(placed)])
+    assembly = Assembly([*(p.body for p in result.placements), walls_of(result.boundary)])
+    course = settling.DENSE if result.method == "dense" else settling.LOOSE
+    motions, stability = settling.settle(assembly, result.friction, judge, course, on_progress)
+    moved = zip(result.placements, stability.assembly.bodies, motions, strict=False)
+    placements = tuple(replace(p, body=body, matrix=motion @ p.matrix) for p, body, motion in moved)
+    return replace(result, placements=placements, stability=stability)
+
+
+def _in_order(result: PackResult, loadable: bool, on_progress: OnProgress) -> PackResult:
+    """With the stones in an order that blocks few, and if it is asked for and found, in which every stage stands."""
+    on_progress(Progress("Finding the order", 0.0))
+    stability, count, order = result.stability, len(result.placements), Order([], [])
+    if loadable and stability and stability.verdict is Verdict.STABLE:
+
+        def stands(laid: np.ndarray) -> bool:
+            return under_own_weight(stage_of(stability.statics, laid)).verdict is Verdict.STABLE
+
+        order = unstacked_standing(result.solids, result.boundary, stands, DEAD_ENDS)
+    standing = len(order.stones) == count
+    order = order if standing else unstacked(result.solids, result.boundary)
+    placements = tuple(replace(result.placements[i], approach=way) for i, way in zip(*order, strict=True))
+    result = replace(result, placements=placements, stability=stability and stability.reordered([*order.stones, count]))
+    return _staged(result) if standing else result
+
+
+def _staged(result: PackResult) -> PackResult:
+    assert result.stability
+    stages = tuple(map(under_own_weight, stages_of(result.stability.statics)))
+    stands = all(stage.verdict is Verdict.STABLE for stage in (*stages, result.stability))
+    return replace(result, stages=stages) if stands else result

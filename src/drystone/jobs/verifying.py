@@ -1,17 +1,21 @@
 """Is a saved result true? It is rechecked from its geometry and evidence, with no search and no solver."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from drystone.files.folder import Folder, read_folder
+from drystone.errors import listing
+from drystone.files.folder import container_folder, read_record
 from drystone.files.model import Location
+from drystone.files.schema import ResultRecord
 from drystone.jobs.check_result import CheckResult
-from drystone.jobs.faults import pack_faults, verdict_faults
-from drystone.jobs.loading import result_from
+from drystone.jobs.faults import approach_faults, pack_faults, verdict_faults
+from drystone.jobs.loading import Result, result_from
 from drystone.jobs.margin_faults import margin_faults
 from drystone.jobs.pack_result import PackResult
+from drystone.jobs.shipment import Shipment
 from drystone.report.summary import Summary, count
 from drystone.stability.verdict import Verdict
 
@@ -20,7 +24,7 @@ from drystone.stability.verdict import Verdict
 class Verification:
     """True where no fault was found. That the evidence holds does not mean that the answer was yes."""
 
-    result: CheckResult | PackResult
+    result: Result
     faults: tuple[str, ...]
 
     def __bool__(self) -> bool:
@@ -41,24 +45,39 @@ class Verification:
 
 def verify(folder: Location) -> Verification:
     """Recheck a result folder."""
-    saved = read_folder(Path(folder))
-    result = result_from(saved)
+    path = Path(folder)
+    record = read_record(path)
+    result = result_from(path, record)
+    if isinstance(result, Shipment):
+        return Verification(result, tuple(_shipment_faults(path, result)))
+    assert record.job != "shipment"
     if isinstance(result, PackResult):
-        faults = list(pack_faults(result))
+        faults = [*pack_faults(result), *approach_faults(result)]
     else:
         faults = [*verdict_faults(result.stability, result.friction), *margin_faults(result)]
-    return Verification(result, (*_misstated(saved, result), *faults))
+    return Verification(result, (*_misstated(record, result), *faults))
 
 
-def _misstated(saved: Folder, result: CheckResult | PackResult) -> Iterator[str]:
+def _shipment_faults(path: Path, shipment: Shipment) -> Iterator[str]:
+    for k in range(1, len(shipment.containers) + 1):
+        yield from (f"Container {k}: {fault}" for fault in verify(container_folder(path, k)).faults)
+    uses = Counter([*shipment.unplaced, *(p.name for own in shipment.containers for p in own.placements)])
+    if twice := [name for name, times in uses.items() if times > 1]:
+        yield f"Listed more than once: {listing(twice)}."
+
+
+def _misstated(record: ResultRecord, result: CheckResult | PackResult) -> Iterator[str]:
     """The figures in `result.json` that the meshes do not give."""
-    record = saved.record
-    figures = [
-        (f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, saved.solids, strict=True)
-    ]
+    solids = result.solids if isinstance(result, PackResult) else [body.solid for body in result.bodies]
+    figures = [(f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, solids, strict=True)]
     if record.job == "pack" and isinstance(result, PackResult):
         figures.append(("The density", record.packing_density, result.density))
         figures.append(("The used height", record.used_height, result.used_height))
+        if (
+            record.centre_of_mass
+            and math.dist(record.centre_of_mass, result.centre_of_mass) > 1e-6 * result.used_height
+        ):
+            yield "The centre of mass is not where it is given."
     if record.job == "check" and isinstance(result, CheckResult) and record.stability.tilt_degrees is not None:
         figures.append(("The tilt", record.stability.tilt_degrees, result.tilt_degrees or 0.0))
     for what, stated, measured in figures:

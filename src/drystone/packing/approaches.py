@@ -13,7 +13,7 @@ from drystone.geometry.sweeps import first_in_the_way
 from drystone.geometry.tolerance import Tolerance
 
 RUB = 6e-3  # of a typical diagonal: how deeply a stone may brush past another
-RUN = 2.2  # typical diagonals: the least length of path that is checked
+RUN = 3.0  # typical diagonals: the least length of path that is checked
 WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(2000)[:32], directions(400)[6:48], directions(120)[14:48]])
 _UNKNOWN, _FREE = -2, -1
 
@@ -27,14 +27,17 @@ def opening(inside: Solid) -> Bools:
 class Approaches:
     """A stone comes in by the reverse of a way out."""
 
-    def __init__(self, stones: Sequence[Solid], inside: Solid) -> None:
-        tolerance = Tolerance.of(stones)
+    def __init__(
+        self, stones: Sequence[Solid], inside: Solid, size: float | None = None, lenience: float = 1.0
+    ) -> None:
+        """`size` is the typical diagonal, where these stones are only some of a lot."""
+        tolerance = Tolerance(size, size) if size else Tolerance.of(stones)
         scene = Scene([*stones, inside], tolerance)
-        depths = RUB / 2 * np.minimum(tolerance.size, [*(stone.diagonal for stone in stones), 0.0])
+        depths = lenience * RUB / 2 * np.minimum(tolerance.size, [*(stone.diagonal for stone in stones), 0.0])
         inset = scene.vertices - depths.repeat(np.diff(scene.vertex_starts))[:, None] * scene.vertex_normals
         self._forest = Forest.of(scene).refitted(inset, scene.normals)
         self._solid = np.r_[np.ones(scene.triangle_starts[-2], np.bool_), ~opening(inside)]
-        self._rises, self._run = scene.high[:-1, 2].max() - scene.low[:-1, 2], RUN * tolerance.size
+        self._lows, self._highs, self._run = scene.low[:-1, 2], scene.high[:-1, 2], RUN * tolerance.size / lenience
         self._found = np.full((len(stones), len(WAYS_OUT)), _UNKNOWN)
 
     def clear(self, stone: int, laid: Bools) -> Array | None:
@@ -50,5 +53,6 @@ class Approaches:
 
     def in_the_way(self, stone: int, there: Bools, approach: Array) -> int:
         """One of the bodies there, of which the container is the last, or -1."""
-        x, y, z = (-approach * max(self._run, self._rises[stone] / max(-approach[2], 0.05))).tolist()
+        rise = self._highs[there[:-1]].max(initial=self._lows[stone]) - self._lows[stone]
+        x, y, z = (-approach * max(self._run, rise / max(-approach[2], 0.05))).tolist()
         return first_in_the_way(self._forest, stone, np.flatnonzero(there)[::-1].copy(), (x, y, z), self._solid)

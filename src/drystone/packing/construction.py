@@ -93,7 +93,9 @@ class _Builder:
             np.array([np.ptp(s.vertices @ t.T, axis=0) for t in ts]) for s, ts in zip(stones, self.turns, strict=True)
         ]
         possible = [i for i, own in enumerate(sides) if (own <= span).all(axis=1).any()] or [0]
-        self.grid = Grid.of(container, [stones[i] for i in possible], np.array([sides[i][0] for i in possible]), cells_across)
+        self.grid = Grid.of(
+            container, [stones[i] for i in possible], np.array([sides[i][0] for i in possible]), cells_across
+        )
         self.lies: list[Lie] = [(), *permutations(range(3))] if is_dressed(stones) else [()]  # blocks tile best alike
         self._masks: dict[int, list[Mask]] = {}
         self._bytes = 0

@@ -37,6 +37,11 @@ def spans(container: Box | Solid) -> Array:
     return np.array([container.width, container.depth, container.height or np.inf])
 
 
+def capacity(container: Box | Solid) -> float:
+    """Its volume; infinite for an open box."""
+    return container.volume if isinstance(container, Solid) else float(spans(container).prod())
+
+
 def inside_of(container: Box | Solid, placed: Sequence[Solid]) -> Solid:
     """The space that a container offers. An open box ends well above its stones."""
     if isinstance(container, Solid):

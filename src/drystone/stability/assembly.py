@@ -41,7 +41,8 @@ class Body:
 class Assembly:
     """Bodies with distinct names, at least one of them free. Arrays have a row for each body."""
 
-    def __init__(self, bodies: Iterable[Body], gap: float | None = None) -> None:
+    def __init__(self, bodies: Iterable[Body], gap: float | Tolerance | None = None) -> None:
+        """Part of a larger work is given that work's whole tolerance in place of a gap."""
         self.bodies = tuple(bodies)
         self.solids = tuple(body.solid for body in self.bodies)
         self.names = tuple(body.name for body in self.bodies)
@@ -52,7 +53,7 @@ class Assembly:
         if not len(self.free):
             file = self.solids[0].source if self.solids else ""
             raise InputError("no body is free, so there is nothing to check", "Mark fewer as supports", file=file)
-        self.tolerance = Tolerance.of((self.solids[i] for i in self.free), gap)
+        self.tolerance = gap if isinstance(gap, Tolerance) else Tolerance.of((self.solids[i] for i in self.free), gap)
 
     def find(self, pattern: str, item: str) -> Ints:
         return matching(self.names, pattern, item)

@@ -120,7 +120,9 @@ class Creep:
         vertices, assembly = self._forest.vertices, self.assembly
         heights = np.where(assembly.fixed[self._owner], -np.inf, vertices[:, 2])
         summits = np.maximum.reduceat(heights, self._scene.vertex_starts[:-1])
-        high = np.flatnonzero((heights > summits.max() - 3 * gait.stride) & (heights > summits[self._owner] - gait.stride))
+        high = np.flatnonzero(
+            (heights > summits.max() - 3 * gait.stride) & (heights > summits[self._owner] - gait.stride)
+        )
         owner, up = self._owner[high], np.tile([[[0.0, 0.0, 1.0]]], (len(high), 1, 1))
         arms = (vertices[high] - self._centres[owner]) / assembly.diagonals[owner, None]
         sides = np.column_stack([slots[owner], np.full(len(high), -1)])
@@ -143,5 +145,3 @@ class Creep:
             share[guilty] *= 0.5 * (share[guilty] > 0.5**HALVINGS)
         self._care = np.clip(self._care * np.where(share < 1, 0.5, 1.5), 0.1, 1.0)
         self._turns, self._centres, self._forest = turns, centres, forest
-
-

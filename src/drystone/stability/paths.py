@@ -34,6 +34,18 @@ def reactions_of(stability: Stability) -> list[Reaction]:
     return found
 
 
+def container_forces(stability: Stability) -> dict[str, Array]:
+    """The force on the supports, by the side that each contact's normal most nearly faces from."""
+    contacts, held = stability.contacts, stability.assembly.fixed[stability.contacts.a]
+    if stability.forces is None:
+        return {}
+    sides = np.hstack([contacts.normals, -contacts.normals]).argmax(axis=1)
+    names = {2: "floor", 0: "-x", 3: "+x", 1: "-y", 4: "+y", 5: "lid"}
+    return {
+        name: 0.0 - stability.forces[held & (sides == k)].sum(axis=0) for k, name in names.items() if k in sides[held]
+    }
+
+
 def thrust_lines(stability: Stability, joints: Sequence[Joint]) -> list[Array]:
     """Lines through the joints' centres of pressure, along each chain of bodies that have two loaded joints.
 

@@ -29,10 +29,20 @@ class Phase(NamedTuple):
     lid: float = 0.0
 
 
-SHAKE = Phase(0.0, 0.012, 1.5e-3, 300, 0.004)
-PRESS = Phase(0.0, 0.005, 4e-4, 25, 0.02, lid=3.0)
+class Course(NamedTuple):
+    """The first phase has no friction, and makes a pile denser. The other two are repeated until it stands."""
+
+    first: Phase
+    fall: Phase
+    seating: Phase
+
+
 FALL = Phase(0.75, 0.008, 1e-3, 150, 0.01)
 SEATING = Phase(0.75, 0.003, 3e-4, 40, 0.0)
+LOOSE = Course(Phase(0.0, 0.012, 1.5e-3, 300, 0.004), FALL, SEATING)
+DENSE = Course(
+    Phase(0.0, 0.005, 4e-4, 15, 0.02, lid=3.0), FALL._replace(skin=4e-4), SEATING
+)  # it would slump with no lid
 RETRIES = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for stones that are still creeping or wedged
 STILL = 2e-6  # a step shorter than this, in typical diagonals, is none
 
@@ -43,27 +53,32 @@ class Settled(NamedTuple):
 
 
 def settle(
-    assembly: Assembly, friction: float, judge: Judge, *, first: Phase | None = None, on_progress: OnProgress = ignore
+    assembly: Assembly, friction: float, judge: Judge, course: Course = LOOSE, on_progress: OnProgress = ignore
 ) -> Settled:
     """Lower bodies that do not overlap until they stand. Ctrl-C returns them as they are, with their verdict.
 
-    They settle at less friction than the verdict uses, or they would still be creeping. A `first` phase
-    without friction makes a pile denser: SHAKE a loose one, and PRESS a dense one, which would slump without a lid.
+    They settle at less friction than the verdict uses, or they would still be creeping.
     """
-    stability = _seated(judge(assembly))
-    if stability.verdict is Verdict.STABLE:
+    if (stability := seated(judge(assembly))).verdict is Verdict.STABLE:
         return Settled(np.tile(np.eye(4), (len(assembly.bodies), 1, 1)), stability)
     creep = Creep(assembly)
     with suppress(KeyboardInterrupt):
-        if first:
-            _run(creep, first, friction, "Pressing down" if first.lid else "Shaking down", on_progress)
+        _run(creep, course.first, friction, "Pressing down" if course.first.lid else "Shaking down", on_progress)
         for share in RETRIES:
-            _run(creep, FALL._replace(friction=share), friction, "Settling", on_progress)
-            _run(creep, SEATING._replace(friction=share), friction, "Seating", on_progress)
+            _run(creep, course.fall._replace(friction=share), friction, "Settling", on_progress)
+            _run(creep, course.seating._replace(friction=share), friction, "Seating", on_progress)
             settled = _judged(creep, judge)
             if settled.stability.verdict is Verdict.STABLE:
                 return settled
     return _judged(creep, judge)
+
+
+def seat(assembly: Assembly, friction: float) -> Array:  # -> (bodies, 4, 4)
+    """Bring bodies that are nearly at rest into touch, with no verdict."""
+    creep = Creep(assembly)
+    _run(creep, FALL._replace(friction=0.4, skin=4e-4, steps=40), friction, "", ignore)
+    _run(creep, SEATING._replace(steps=12), friction, "", ignore)
+    return creep.matrices
 
 
 def _run(creep: Creep, phase: Phase, friction: float, stage: str, on_progress: OnProgress) -> None:
@@ -86,10 +101,10 @@ def _judged(creep: Creep, judge: Judge) -> Settled:
     bodies = [
         b if b.fixed else replace(b, solid=b.solid.moved(m)) for b, m in zip(assembly.bodies, matrices, strict=True)
     ]
-    return Settled(matrices, _seated(judge(Assembly(bodies, assembly.tolerance.gap))))
+    return Settled(matrices, seated(judge(Assembly(bodies, assembly.tolerance.gap))))
 
 
-def _seated(stability: Stability) -> Stability:
+def seated(stability: Stability) -> Stability:
     """A planned stone that hangs between others is not stable, whatever forces can be found for it."""
     hanging = [name for name, clearance in clearances(stability).items() if clearance is None]
     if stability.verdict is not Verdict.STABLE or not hanging:

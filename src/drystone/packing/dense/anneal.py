@@ -10,10 +10,10 @@ from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Change, Heat, Mover
 from drystone.packing.dense.overlap import Poses
 
-PRESSURES = 1.0, 0.15  # at the start and the end
-TEMPERATURES = 0.12, 0.03  # as shares of the work of pressing one stone's volume
-MARGIN = 0.035  # over the root of the pressure
-FINER = 0.8  # from this share of the way, stones have more points
+PRESSURES = 0.8, 0.15  # at the start and the end
+TEMPERATURES = 0.18, 0.04  # as shares of the work of pressing one stone's volume
+MARGIN = 0.05  # over the root of the pressure
+FINER = 0.85  # from this share of the way, stones have more points
 STAGES = 50
 SKIN = 0.02
 WHOLE = 0.15  # all stones and the lid are relaxed once changes number this share of the stones
@@ -26,20 +26,24 @@ class Annealer:
         self.lot, self._pool = lot, pool
         self._movers = [Mover(lot, random) for random in np.random.default_rng(seed).spawn(workers)]
 
-    def run(self, poses: Poses, progress: Callable[[], float]) -> None:
-        """Change the poses in place until `progress`, which is asked once a round, reaches 1."""
-        stage, changes, heat = -1, 0, self._heat(0.0)
+    def run(self, poses: Poses, progress: Callable[[], float], span: tuple[float, float] = (0.0, 1.0)) -> None:
+        """Change the poses in place until `progress`, which is asked once a round, reaches 1.
+
+        `span` is the part of the whole cooling that is gone through.
+        """
+        stage, changes, heat = -1, 0, self.heat(span[0])
         while (done := progress()) < 1:
-            if int(done * STAGES) > stage:
-                heat, steps, stage = self._heat(done), 300 if stage < 0 else 40, int(done * STAGES)
+            cooled = span[0] + done * (span[1] - span[0])
+            if int(cooled * STAGES) > stage:
+                heat, steps, stage = self.heat(cooled), 300 if stage < 0 else 40, int(cooled * STAGES)
                 self._whole(poses, heat, steps)
-            elif changes > WHOLE * len(self.lot.laid(poses)):
+            elif changes > WHOLE * len(self.lot.loose(poses)):
                 self._whole(poses, heat, 25)
                 changes = 0
             others = [self._pool.submit(mover.change, poses, heat) for mover in self._movers[1:]]
             changes += _merge(poses, [self._movers[0].change(poses, heat), *(other.result() for other in others)])
 
-    def _heat(self, done: float) -> Heat:
+    def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
         proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
         press = self.lot.press(0.0, MARGIN * math.sqrt(pressure), SKIN)

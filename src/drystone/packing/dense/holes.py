@@ -7,7 +7,7 @@ import numpy as np
 
 from drystone.arrays import Array, Ints
 from drystone.geometry.fields import Floats
-from drystone.geometry.primitives import Vector, along, cross, dot, length, minus, row, scaled
+from drystone.geometry.primitives import Vector, along, cross, dot, length, minus, row
 from drystone.jit import helper, hot, inline
 from drystone.packing.dense.overlap import Poses, applied, matrix_of, nearest_surface, point_of, push, stiffen
 from drystone.packing.dense.proxies import Proxies
@@ -49,10 +49,10 @@ def fit(proxies: Proxies, poses: Poses, press: Press, body: int, turns: Array, c
         ranked = values.copy()
         for k in range(len(turns)):
             ranked[k] += _seated(proxies, poses, press, hole, body, tried, k, steps) if values[k] == 0 else 0.0
-        best, kept = ranked.argmin(), max(1, kept // 3)
+        best, kept = int(ranked.argmin()), max(1, kept // 3)
         values.fill(math.inf)
         for _ in range(kept):
-            k = ranked.argmin()
+            k = int(ranked.argmin())
             values[k], ranked[k] = 0.0, math.inf
     for i in range(3):
         poses.centres[body, i] = tried.centres[best, i]
@@ -61,7 +61,9 @@ def fit(proxies: Proxies, poses: Poses, press: Press, body: int, turns: Array, c
 
 
 @helper
-def _seated(proxies: Proxies, poses: Poses, press: Press, hole: _Hole, body: int, tried: Poses, k: int, steps: int) -> float:
+def _seated(
+    proxies: Proxies, poses: Poses, press: Press, hole: _Hole, body: int, tried: Poses, k: int, steps: int
+) -> float:
     """Take Gauss-Newton steps, and return the energy before the last."""
     radius, (planes, low, pitch, _, points), every = proxies.radii[body], hole, 2 if steps < 3 else 1
     depths, sunk = np.empty(len(points)), np.empty((len(points), 2), np.int64)
@@ -78,7 +80,11 @@ def _seated(proxies: Proxies, poses: Poses, press: Press, hole: _Hole, body: int
             cell = np.uint64((i * CELLS + j) * CELLS + m)
             if planes[cell, 3] == 0:
                 _survey(proxies, poses, press, hole, cell, along(low, (i + 0.5, j + 0.5, m + 0.5), pitch))
-            depths[count], sunk[count, 0], sunk[count, 1] = -planes[cell, 3] - dot(point_of(planes, cell), point), node, cell
+            depths[count], sunk[count, 0], sunk[count, 1] = (
+                -planes[cell, 3] - dot(point_of(planes, cell), point),
+                node,
+                cell,
+            )
             count += depths[count] > 0
         for n in range(count):
             arm, normal = applied(turn, point_of(points, sunk[n, 0])), point_of(planes, sunk[n, 1])

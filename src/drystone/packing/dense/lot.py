@@ -11,11 +11,12 @@ from drystone.arrays import Array, Ints
 from drystone.geometry.solid import Solid, rigid
 from drystone.packing.container import Box, spans
 from drystone.packing.dense.overlap import Margins, Poses
-from drystone.packing.dense.proxies import Proxies, proxies_of
+from drystone.packing.dense.proxies import VAST, Proxies, proxies_of
 from drystone.packing.dense.relax import Press, relax
 from drystone.packing.orientations import Rotations, orientations
 from drystone.packing.terms import Terms
 
+SHUT = 0.01  # the energy of a path that no slant would free
 NO_PAIRS = np.zeros(0, np.int64), np.zeros(0)
 _SPINS: dict[Rotations, int] = {"free": 3, "upright": 1}
 
@@ -33,7 +34,7 @@ class Lot:
         self.volumes: Array = np.array([stone.volume for stone in stones]) / self.size**3
         self.masses: Array = self.volumes * self.size**3 * terms.density
         self.worth: Array = terms.worth(stones) * self.volumes.sum() / terms.worth(stones).sum()  # as volume
-        self.movable = np.ones(len(stones), np.bool_)  # the others take no part
+        self.movable = np.ones(len(stones), np.bool_)  # the others are laid for good, or take no part
         self.spins = _SPINS.get(terms.rotations, 0)
         self.area = self.room[0] * self.room[1] if mesh is None else mesh.volume / self.size**3 / self.room[2]
 
@@ -54,6 +55,28 @@ class Lot:
     def laid(self, poses: Poses) -> Ints:
         return np.flatnonzero(poses.present[: len(self)])
 
+    def loose(self, poses: Poses) -> Ints:
+        return np.flatnonzero(poses.present[: len(self)] & self.movable)
+
+    def without_loose(self, poses: Poses, but: int | None = None) -> Poses:
+        """Only the stones that are laid for good, and one more, with the lid out of the way."""
+        own = poses.copy()
+        own.present[np.setdiff1d(self.loose(poses), [] if but is None else but)] = False
+        own.room[2] = min(self.room[2], VAST)
+        return own
+
+    def shut_in(self, poses: Poses, stone: int) -> bool:
+        """Whether stones that are laid for good seem to stand over it."""
+        if len(self.loose(poses)) == len(self.laid(poses)):
+            return False
+        alone, press, body = self.without_loose(poses, stone), self.press(0.0, 0.0, 0.0), np.array([stone])
+        alone.room[2] = VAST
+        for rise in (0.15, 0.2, 0.25):
+            alone.centres[stone, 2] += rise
+            if relax(self.grades.rough, alone, press, body, 0, math.inf) > SHUT:
+                return True
+        return False
+
     def spare(self, poses: Poses) -> Ints:
         return np.flatnonzero(~poses.present[: len(self)] & self.movable)
 
@@ -64,10 +87,10 @@ class Lot:
     def relax(self, proxies: Proxies, poses: Poses, press: Press, steps: int) -> None:
         """Relax every stone. The lid presses only while none is left out, and never rises above the container."""
         if not self.spare(poses).size:
-            relax(proxies, poses, press, self.laid(poses), steps, math.inf)
+            relax(proxies, poses, press, self.loose(poses), steps, math.inf)
         if self.spare(poses).size or self.full(poses):
             poses.room[2] = self.room[2]
-            relax(proxies, poses, press._replace(force=0.0), self.laid(poses), steps, math.inf)
+            relax(proxies, poses, press._replace(force=0.0), self.loose(poses), steps, math.inf)
 
     def press(self, pressure: float, margin: float, skin: float) -> Press:
         margins = Margins(margin + self.terms.clearance / self.size, margin / 2, *NO_PAIRS)
@@ -87,8 +110,12 @@ class Lot:
     def matrices(self, poses: Poses) -> dict[int, Array]:
         found = {}
         for i in self.laid(poses).tolist():
-            left, _, right = np.linalg.svd(poses.turns[i] @ self.axes[i])  # many small turns have left it not quite rigid
-            found[i] = rigid(left @ right, self.origin + self.size * poses.centres[i] - left @ right @ self.stones[i].centroid)
+            left, _, right = np.linalg.svd(
+                poses.turns[i] @ self.axes[i]
+            )  # many small turns have left it not quite rigid
+            found[i] = rigid(
+                left @ right, self.origin + self.size * poses.centres[i] - left @ right @ self.stones[i].centroid
+            )
         return found
 
     def top(self, poses: Poses) -> float:

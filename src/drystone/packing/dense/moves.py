@@ -17,10 +17,10 @@ from drystone.packing.orientations import QUARTER_TURNS, yaw
 WILD = 12  # random orientations that are tried, besides the quarter turns of a hole's last occupant
 SEATING = 6  # steps
 LIKENESS = 0.18  # the difference in the logarithms of size at which a swap is tried 1 / e as often
-PROMISING = 0.25  # the share of fitted moves that go on to be relaxed with their neighbours
+PROMISING = 0.4  # the share of fitted moves that go on to be relaxed with their neighbours
 PATIENCE = 12  # fitted moves in one turn
-REACH = 0.95  # of two radii: stones this near a change give way to it
-STEPS = 40
+REACH = 1.3  # of two radii: stones this near a change give way to it
+STEPS = 20
 SHARES = {"swap": 0.65, "turn": 0.25, "tuck": 0.1}
 FILLING = {"swap": 0.3, "turn": 0.15, "tuck": 0.05, "trade": 0.3, "add": 0.15, "drop": 0.05}
 
@@ -51,7 +51,7 @@ class Mover:
 
     def change(self, poses: Poses, heat: Heat) -> Change | None:
         """Fit moves until one looks promising, and then let its neighbours give way."""
-        laid, spare = self.lot.laid(poses), self.lot.spare(poses)
+        laid, spare = self.lot.loose(poses), self.lot.spare(poses)
         kinds = FILLING if self.lot.full(poses) else SHARES
         for _ in range(PATIENCE):
             kind, trial = list(kinds)[self._pick(np.array(list(kinds.values())))] if len(laid) else "add", poses.copy()
@@ -62,9 +62,20 @@ class Mover:
                 continue
             worth = heat.pressure * float(self.lot.worth[moved] @ (1.0 * trial.present[moved] - poses.present[moved]))
             recent.append((cost - worth) / heat.pressure**2)
-            if recent[-1] <= bar and self.lot.masses[self.lot.laid(trial)].sum() <= self.lot.terms.max_mass:
+            if recent[-1] <= bar and self._allowed(trial, moved):
                 return self._relaxed(poses, trial, heat, moved, worth)
         return None
+
+    def turned(self, poses: Poses, heat: Heat, a: int) -> Poses:
+        """With a stone in the best of a few other orientations."""
+        trial, turns = poses.copy(), self._turns(a, poses.turns[a])
+        self._fitted(trial, heat, a, self.random.permutation(turns)[:6], poses.centres[a])
+        return trial
+
+    def _allowed(self, trial: Poses, moved: list[int]) -> bool:
+        lot = self.lot
+        light = lot.masses[lot.laid(trial)].sum() <= lot.terms.max_mass
+        return light and not any(trial.present[stone] and lot.shut_in(trial, stone) for stone in moved)
 
     def alone(self, poses: Poses, a: int) -> Poses | None:
         """The stone by itself in the container, if some pose of it fits."""
@@ -80,9 +91,14 @@ class Mover:
     def _relaxed(self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float) -> Change | None:
         count, radii = len(self.lot), heat.proxies.radii
         places = np.vstack([own.centres[moved][own.present[moved]] for own in (poses, trial)])
-        near = (norm(trial.centres[:count, None] - places) < REACH * (radii[:count, None] + radii[moved].max())).any(axis=1)
+        near = (norm(trial.centres[:count, None] - places) < REACH * (radii[:count, None] + radii[moved].max())).any(
+            axis=1
+        )
         near[moved] = True
-        before = relax(heat.proxies, poses.copy(), heat.press, np.flatnonzero(near & poses.present[:count]), 0, math.inf)
+        near &= self.lot.movable
+        before = relax(
+            heat.proxies, poses.copy(), heat.press, np.flatnonzero(near & poses.present[:count]), 0, math.inf
+        )
         ceiling = before + worth + heat.temperature * self.random.exponential()
         after = relax(heat.proxies, trial, heat.press, np.flatnonzero(near & trial.present[:count]), STEPS, ceiling)
         return Change(before + worth - after, np.flatnonzero(near), trial) if after < ceiling else None
@@ -120,7 +136,9 @@ class Mover:
         out = int(self.random.choice(laid))
         a = self._like(out, spare)
         trial.present[out], trial.present[a] = False, True
-        return [a, out], self._fitted(trial, heat, a, self._turns(a, trial.turns[out]), trial.centres[out]) - trial.shares[out]
+        return [a, out], self._fitted(
+            trial, heat, a, self._turns(a, trial.turns[out]), trial.centres[out]
+        ) - trial.shares[out]
 
     def _add(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
         if not len(spare):

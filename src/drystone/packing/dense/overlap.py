@@ -205,7 +205,11 @@ def gather(proxies: Proxies, poses: Poses, margins: Margins, old: Near, stale: I
     for body in stale:
         renewed[body] = True
     queue, found, size = np.empty(most, np.int64), np.empty(most, np.int64), len(pairs) + len(old.groups)
-    groups, gaps, points = np.empty((size, 3), np.int64), np.empty(size), np.empty((len(old.points) + 1024, 3), np.float32)
+    groups, gaps, points = (
+        np.empty((size, 3), np.int64),
+        np.empty(size),
+        np.empty((len(old.points) + 1024, 3), np.float32),
+    )
     filled = count = start = 0
     for group in range(len(old.groups)):
         a, b, end = old.groups[group, 0], old.groups[group, 1], old.groups[group, 2]
@@ -321,7 +325,10 @@ def nearest_surface(
             distance += math.sqrt(outside) / frames[b, 3]
             if distance - margin < least:
                 exact, slope = _interpolated(values, grid, _within(grid, q))
-                least, normal = (distance if outside > 0 else exact) - margin, applied(turn, scaled(slope, frames[b, 3]))
+                least, normal = (
+                    (distance if outside > 0 else exact) - margin,
+                    applied(turn, scaled(slope, frames[b, 3])),
+                )
     return least, normal
 
 

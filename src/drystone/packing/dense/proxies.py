@@ -61,7 +61,10 @@ def proxies_of(
         made.append(_unpacked(cache.cached(key, lambda: _container(container, size))))
         rows.append(len(made) - 1)
     cache.prune()
-    coarse, fine = _fields([own.field.halved() for own in made], rows, size), _fields([own.field for own in made], rows, size)
+    coarse, fine = (
+        _fields([own.field.halved() for own in made], rows, size),
+        _fields([own.field for own in made], rows, size),
+    )
     radii = np.array([norm(s.vertices - s.centroid).max() / size for s in stones] + [VAST] * bool(container))
     trees = (_trees([own.trees[grade] for own in made], rows, size) for grade in range(3))
     return Grades(*(Proxies(*f, *t, radii) for f, t in zip((coarse, fine, fine), trees, strict=True))), axes

@@ -89,7 +89,7 @@ def _evaluate(
     for slot, body in enumerate(mobile):
         value += press.weights[body] * poses.centres[body, 2]
         forces[slot, 2], poses.shares[body] = -press.weights[body], 0.0
-    return value + energy(proxies, poses, near, slots, forces, blocks)
+    return float(value + energy(proxies, poses, near, slots, forces, blocks))
 
 
 @inline

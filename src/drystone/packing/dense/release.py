@@ -13,6 +13,7 @@ from drystone.geometry.tolerance import Tolerance
 from drystone.packing.container import Box, walls_of
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.overlap import WALLS, Poses, pair_key
+from drystone.packing.dense.relax import relax
 
 EASING = (0.06, 0.02)  # pressures on the middling points
 LAST = 0.01, 0.003  # and on the fine ones
@@ -30,6 +31,7 @@ class Releaser:
         if isinstance(inside, Box):
             endless = 2 * sum(stone.diagonal + lot.terms.clearance for stone in lot.stones)
             inside = Solid.box("inside", (0, 0, 0), (inside.width, inside.depth, inside.height or endless))
+        self.inside = inside
         solids = [*lot.stones, walls_of(inside).solid]
         scene = Scene(solids, Tolerance(lot.size, lot.size))
         centres = np.array([*(stone.centroid for stone in lot.stones), lot.origin]) - scene.origin
@@ -46,8 +48,17 @@ class Releaser:
             stuck = laid[poses.shares[laid] > LOCKED] if not crowded else laid
             if not len(stuck) and not len(stuck := self._parted(poses)):
                 return poses if len(laid) else None
-            self._lift(poses, stuck[(poses.shares[stuck] / lot.worth[stuck] ** 2).argmax()])
+            self.lift(poses, stuck[(poses.shares[stuck] / lot.worth[stuck] ** 2).argmax()])
         return None
+
+    def clear(self, poses: Poses, stone: int) -> bool:
+        """Move one stone just clear of the others."""
+        for margin in (3 * MARGIN, 8 * MARGIN, 20 * MARGIN):
+            press = self.lot.press(0.0, margin, 0.01)._replace(spins=3)
+            relax(self.lot.grades.fine, poses, press, np.array([stone]), 30, math.inf)
+            if poses.shares[stone] < LOCKED / 10 and not len(self.faults(poses, stone)):
+                return True
+        return False
 
     def _parted(self, poses: Poses) -> Ints:
         """Widen the margins of pairs that the exact test flags. Returns the stones for which that does not help."""
@@ -65,7 +76,7 @@ class Releaser:
                     break
         return np.intersect1d(flagged, lot.laid(poses))
 
-    def _lift(self, poses: Poses, stone: int) -> None:
+    def lift(self, poses: Poses, stone: int) -> None:
         """Onto the top of an open container, or out of a closed one."""
         if math.isfinite(self.lot.room[2]):
             poses.present[stone] = False
@@ -73,14 +84,15 @@ class Releaser:
             radius = self.lot.grades.rough.radii[stone]
             poses.centres[stone, 2], poses.room[2] = poses.room[2] + radius, poses.room[2] + 2 * radius
 
-    def faults(self, poses: Poses) -> Ints:  # -> (k, 2)
+    def faults(self, poses: Poses, only: int | None = None) -> Ints:  # -> (k, 2)
         """The pairs whose original surfaces cross, or are nearer than the clearance."""
         lot, count = self.lot, len(self.lot)
         turns, centres = np.vstack([poses.turns[:count] @ lot.axes, [np.eye(3)]]), lot.size * poses.centres[:count]
         forest, touching = self._posed(turns, np.vstack([centres, np.zeros(3)])), 1e-7 * lot.size
         first, second = pairs_within(forest, lot.terms.clearance, np.arange(count + 1) == count)
         present, found = np.append(poses.present[:count], True), []
-        for a, b in zip(*(side[present[first] & present[second]].tolist() for side in (first, second)), strict=True):
+        chosen = present[first] & present[second] & ((first == only) | (second == only) | (only is None))
+        for a, b in zip(first[chosen].tolist(), second[chosen].tolist(), strict=True):
             least = touching + lot.terms.clearance * (b < count)
             if surface_distance(forest, a, b, least) < least:
                 found.append((a, WALLS if b == len(poses.present) else b))

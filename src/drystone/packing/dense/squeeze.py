@@ -1,17 +1,19 @@
 """The dense method, from a constructive start to the best arrangement that is clear on the original meshes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from drystone.arrays import Array
 from drystone.geometry.solid import Solid
 from drystone.packing.construction import TOO_BIG, Layout, construct, is_dressed
 from drystone.packing.container import Box, inside_of, true_density
 from drystone.packing.dense.anneal import Annealer
+from drystone.packing.dense.laying import FALLS, Layer
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Mover
 from drystone.packing.dense.overlap import Poses
@@ -23,6 +25,8 @@ ROUGH_CELLS = 16  # across a stone, for a start that the squeeze will undo anywa
 CHECKPOINTS = 0.1, 0.55  # shares of a long search at which a copy is released
 FILLING_CHECKPOINTS = 0.1, 0.5, 0.65, 0.8, 0.9  # more where stones are left over, since each release is a gamble
 RELEASING = 0.04  # seconds for each stone that are set aside for the last release
+BEFORE_LAYING = 0.15  # the share of the search that goes before the first stone of a loadable pile is laid
+LAYING = 0.5, 0.79  # the part of the cooling that is repeated after each
 BETTER = 0.995  # the share of the start's height that must be beaten, so that square courses are not upset for nothing
 
 
@@ -67,6 +71,39 @@ class Squeeze:
                 self._checkpoint()
         return self._layout()
 
+    def lay(self, friction: float) -> tuple[Layout, Layer]:
+        """A loadable pile, in order. Once time is up, or after Ctrl-C, the rest are laid without rearranging."""
+        search, lot, poses, budget = self._search, self.lot, self._poses, Budget(self._search.stop)
+        layer = Layer(lot, self._release, Mover(lot, np.random.default_rng([search.seed, 1])), friction)
+        taking_part, hurried = lot.movable.copy(), False
+
+        def until(end: float) -> Callable[[], float]:
+            start = budget.spent
+
+            def progress() -> float:
+                budget.iterations += 1
+                search.on_progress(Progress("Laying", budget.spent, f"{len(layer.matrices)} of {len(lot)} laid"))
+                return (budget.spent - start) / (end - start) if end > start and not hurried else 1.0
+
+            return progress
+
+        with ThreadPoolExecutor(search.workers) as pool:
+            annealer = Annealer(lot, search.seed, pool, search.workers)
+            end, span, heat = BEFORE_LAYING, (0.0, LAYING[1]), annealer.heat(LAYING[1])
+            while lot.loose(poses).size or (
+                not layer.matrices and lot.movable.any() and not hurried and budget.spent < 1
+            ):
+                try:
+                    annealer.run(poses, until(end), span)
+                except KeyboardInterrupt:
+                    hurried = True
+                lot.relax(heat.proxies, poses, heat.press._replace(force=heat.pressure * lot.area), 100)
+                if lot.loose(poses).size:
+                    layer.lay_next(poses, heat, 1 if hurried else FALLS)
+                end, span = budget.spent + (1 - budget.spent) / max(1, 1.3 * len(lot.loose(poses))), LAYING
+        lot.movable[:] = taking_part
+        return self._with_reasons(layer.matrices), layer
+
     def _checkpoint(self) -> None:
         found = self._release(self._poses)
         if found and (not self._best or self.lot.merit(found) > self.lot.merit(self._best)):
@@ -77,7 +114,10 @@ class Squeeze:
         worth, count, lowness = lot.merit(lot.poses(start.matrices))
         if not lot.terms.clearance and (not self._best or lot.merit(self._best) <= (worth, count, BETTER * lowness)):
             return start
-        matrices = lot.matrices(self._best) if self._best else dict(list(start.matrices.items())[:1])
+        return self._with_reasons(lot.matrices(self._best) if self._best else dict(list(start.matrices.items())[:1]))
+
+    def _with_reasons(self, matrices: dict[int, Array]) -> Layout:
+        lot, start = self.lot, self._start
         room = lot.terms.max_mass - lot.masses[list(matrices)].sum()
         reasons = {
             i: lot.terms.why_left(lot.masses[i], room) if lot.movable[i] else start.reasons[i]
@@ -99,7 +139,7 @@ class Squeeze:
                 poses.centres[i, 2] += lot.top(poses)
                 poses.present[i], poses.room[2] = True, poses.room[2] + alone.room[2]
 
-    def _density_of(self, matrices: dict[int, np.ndarray]) -> float:
+    def _density_of(self, matrices: dict[int, Array]) -> float:
         placed = [self.lot.stones[i].moved(matrix) for i, matrix in matrices.items()]
         return true_density(inside_of(self.lot.container, placed), placed) if placed else 0.0
 

@@ -1,0 +1,210 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from builders import PORTAL, SURVEY, cube, prism, scaled, turn
+
+import drystone
+from drystone import Box, InputError, Iterations, Seconds, Solid
+from drystone.cli import main
+from drystone.files.obj import obj_text
+from drystone.shapes import rubble
+
+STONES, OPEN = rubble(8, seed=3), Box(0.45, 0.4)
+MASSES = [2400 * stone.volume for stone in STONES]
+
+
+def dense(stones=STONES, container=OPEN, rounds=100, **options):
+    return drystone.pack(stones, container, **{"stop": Iterations(rounds), "settle": False, "workers": 2} | options)
+
+
+def faults(result, folder):
+    result.save(folder)
+    return drystone.verify(folder).faults
+
+
+@pytest.fixture(scope="module")
+def settled():
+    return dense(rounds=200, settle=True)
+
+
+@pytest.fixture(scope="module")
+def loadable():
+    return dense(settle=True, loadable=True)
+
+
+def test_it_is_denser_than_the_voxel_method_and_stands(settled, tmp_path):
+    assert (settled.unplaced, settled.verdict, faults(settled, tmp_path)) == ({}, "stable", ())
+    assert settled.density > 0.05 + drystone.pack(STONES, OPEN, method="voxel").density
+
+
+def test_the_container_carries_the_weight_under_the_centre_of_mass(settled):
+    weight, state = 9.80665 * sum(MASSES), settled.stability
+    assert sum(settled.container_forces.values()) == pytest.approx([0, 0, -weight], abs=1e-4 * weight)
+    held = state.assembly.fixed[state.contacts.a]
+    moment = np.cross(state.contacts.points[held] - settled.centre_of_mass, state.forces[held]).sum(axis=0)
+    assert moment == pytest.approx([0, 0, 0], abs=1e-4 * weight)
+
+
+def test_the_same_seed_gives_the_same_bytes():
+    first, again, other = (dense(rounds=30, seed=seed).record().model_dump_json() for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_units_change_no_density():
+    large = dense([scaled(stone, 1024) for stone in STONES], Box(0.45 * 1024, 0.4 * 1024), rounds=300)
+    assert large.density == pytest.approx(dense(rounds=300).density, abs=0.04)
+
+
+@pytest.mark.parametrize("rotations", ["none", "upright", "6", "24"])
+def test_restricted_rotations_are_kept_to(rotations):
+    from drystone.packing.orientations import orientations
+
+    result, given = dense(rotations=rotations, rounds=40), {stone.name: stone for stone in STONES}
+    assert result.density > dense(rotations=rotations, stop=Seconds(0)).density
+    for placement in result.placements:
+        allowed, own = orientations(given[placement.name], rotations), placement.matrix[:3, :3]
+        assert own[2, 2] == pytest.approx(1) if rotations == "upright" else np.abs(allowed - own).max((1, 2)).min() < 1e-9
+
+
+def test_no_time_gives_the_start():
+    result = dense(stop=Seconds(0))
+    assert (len(result.placements), drystone.overlaps(result.solids, 1e-9)) == (8, [])
+
+
+def test_ctrl_c_keeps_the_work_so_far():
+    def interrupt(now):
+        if now.stage == "Squeezing" and now.done > 1e-4:
+            raise KeyboardInterrupt
+
+    assert dense(rounds=10**6, on_progress=interrupt).density > dense(stop=Seconds(0)).density + 0.05
+
+
+def test_blocks_that_fit_exactly_stay_square():
+    result = dense([cube("block", size=(0.5, 0.4, 0.4))], Box(1.2, 0.5), copies=6, settle=True, loadable=True)
+    assert (result.density, result.loadable) == (pytest.approx(1), True)
+    assert sorted(p.name for p in result.placements) == [f"block-{k}" for k in range(1, 7)]
+
+
+def test_concave_parts_nest():
+    part = prism("ell", [(0, 0), (2, 0), (2, 0.5), (0.5, 0.5), (0.5, 2), (0, 2)], 1.5)
+    assert dense([part], Box(3, 3), copies=6, rounds=300).density > 0.5  # their hulls would fill 0.61 at the most
+
+
+def test_a_rod_that_fits_only_askew_is_placed():
+    result = dense([cube("rod", size=(1.25, 0.05, 0.05)), cube("huge", size=3)], Box(1, 1, 0.3))
+    assert [p.name for p in result.placements] == ["rod"]
+    assert "too big" in result.unplaced["huge"]
+
+
+def test_a_closed_box_takes_more_stone_than_the_voxel_method_puts_in():
+    stones, box = rubble(16, seed=5), Box(0.45, 0.4, 0.3)
+    assert dense(stones, box, 400).mass > 1.15 * drystone.pack(stones, box, method="voxel", settle=False).mass
+
+
+def test_a_mesh_container_far_from_the_origin(tmp_path):
+    portal = scaled(prism("portal", PORTAL), 0.22).moved(turn("z", 30, SURVEY))
+    result = dense(rubble(14, seed=2), portal, 300, settle=True)
+    assert (result.verdict, faults(result, tmp_path)) == ("stable", ())
+    assert result.mass > drystone.pack(rubble(14, seed=2), portal, method="voxel", settle=False).mass
+
+
+@pytest.mark.parametrize("method", ["dense", "voxel"])
+def test_value_outweighs_volume(method):
+    stones, values = [cube("big", size=0.9), cube("gem", size=0.4)], {"big": 1, "gem": 5}
+    result = dense(stones, Box(1, 1, 1), 20, values=values, method=method)
+    assert ([p.name for p in result.placements], result.value) == (["gem"], 5)
+
+
+@pytest.mark.parametrize("container", [OPEN, Box(0.45, 0.4, 0.5)])
+def test_a_mass_limit_is_kept(container):
+    result = dense(container=container, max_mass=sum(MASSES) / 2)
+    assert 0.4 * sum(MASSES) < result.mass <= sum(MASSES) / 2
+    assert all("mass limit" in reason for reason in result.unplaced.values())
+
+
+def test_a_clearance_is_kept(tmp_path):
+    result = dense(clearance=0.01, settle=True)
+    gaps = [drystone.distance(a, b) for k, a in enumerate(result.solids) for b in result.solids[:k]]
+    assert 0.01 <= min(gaps) < 0.012
+    assert (len(result.placements), result.verdict, faults(result, tmp_path)) == (8, None, ())
+
+
+def test_a_loadable_pile_stands_at_every_stage(loadable, tmp_path):
+    assert (loadable.loadable, loadable.blocked, loadable.unplaced, faults(loadable, tmp_path)) == (True, [], {}, ())
+    walls = loadable.stability.assembly.bodies[-1]
+    for count in range(1, 9):
+        assert drystone.check([*loadable.solids[:count], walls], gap=3e-4).verdict == "stable"
+    rows = list(csv.DictReader((tmp_path / "loading.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["stone"] for row in rows] == [p.name for p in loadable.placements]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda r: r["bodies"][-1].update(approach=[0.8, 0, -0.6]), "cannot travel in"),
+        (lambda r: r["stages"][2].update(forces=(0.9 * np.array(r["stages"][2]["forces"])).tolist()), "Out of balance"),
+        (lambda r: r.update(max_mass=1), "over its limit"),
+        (lambda r: r.update(clearance=0.01), "is only"),
+        (lambda r: r.update(centre_of_mass=[0, 0, 0]), "centre of mass"),
+    ],
+)
+def test_verify_finds_false_claims(loadable, tmp_path, change, words):
+    loadable.save(tmp_path)
+    record = json.loads((tmp_path / "result.json").read_text())
+    change(record)
+    (tmp_path / "result.json").write_text(json.dumps(record))
+    assert words in " ".join(drystone.verify(tmp_path).faults)
+
+
+def test_a_stone_in_a_chamber_of_its_own_is_counted_as_blocked():
+    hook = prism("hook", [(0, 0), (1, 0), (1, 1), (3, 1), (3, 2), (0, 2)])
+    urn = prism("urn", [(0, 0), (4, 0), (4, 1), (1, 1), (1, 2), (0, 2)])
+    assert drystone.pack([hook, cube("tongue", size=(2, 1, 1))], Box(3, 1), method="voxel", rotations="none").blocked == []
+    assert len(drystone.pack([cube("cube")], urn, method="voxel", copies=5, settle=False).blocked) == 3
+
+
+def test_the_fewest_containers(tmp_path):
+    stones, limit = [*STONES, cube("huge", size=0.6), cube("long", size=(2, 0.01, 0.01))], sum(MASSES) / 2.7
+    shipment = drystone.pack_fewest(stones, Box(0.5, 0.5, 0.3), max_mass=limit, stop=Iterations(40))
+    assert (len(shipment.containers), shipment.lower_bound, shipment.verdict) == (3, 3, "stable")
+    assert sorted(p.name for own in shipment.containers for p in own.placements) == [stone.name for stone in STONES]
+    assert max(own.mass for own in shipment.containers) <= limit
+    assert "mass limit" in shipment.unplaced["huge"]
+    assert "too big" in shipment.unplaced["long"]
+    assert faults(shipment, tmp_path) == ()
+    assert str(drystone.load(tmp_path).summary()) == str(shipment.summary())
+    shipment.containers[0].save(tmp_path)
+    assert not list(tmp_path.glob("container-*"))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"max_mass": 0.5}, "over the mass limit of 0.5 kg"),
+        ({"max_mass": -1}, "max mass"),
+        ({"container": Box(0.05, 0.05)}, "too big"),
+        ({"clearance": 0.01, "method": "voxel"}, "Use the dense method"),
+        ({"loadable": True}, "Let them settle"),
+        ({"values": {"stone_01": 1}}, "none for stone_02"),
+        ({"copies": {"stone_1": 2}}, "'stone_1' is not one of the stones"),
+        ({"copies": 1.5}, "not a count"),
+        ({"loadable": True, "settle": True, "container": STONES[0]}, "no level top"),
+    ],
+)
+def test_bad_input_is_named(options, words):
+    with pytest.raises(InputError, match=words):
+        dense(**options)
+
+
+def test_the_command_with_a_table_and_an_open_container(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lot.obj").write_text(obj_text([cube("a", size=0.5), cube("=b", 2, size=0.5)]))
+    (tmp_path / "lot.csv").write_text("Name;Copies\na;3\n=b;2\n")
+    (tmp_path / "tray.obj").write_text(obj_text([Solid.box("tray", (0, 0, 0), (1, 1, 1))]).rsplit("f ", 1)[0])
+    assert main("pack lot.obj --box 1 0.5 0.5 --fewest --values lot.csv --max-mass 1t --iterations 5".split()) == 0
+    assert "5 stones in 3 containers" in capsys.readouterr().out
+    assert "'=b-1" in (tmp_path / "lot-result" / "loading.csv").read_text("utf-8")
+    assert main(["pack", "lot.obj", "--container", "tray.obj"]) == 2
+    assert "tray.obj: body 'tray': it is not closed" in capsys.readouterr().err

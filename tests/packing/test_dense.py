@@ -190,7 +190,7 @@ def test_the_fewest_containers(tmp_path):
         ({"values": {"stone_01": 1}}, "none for stone_02"),
         ({"copies": {"stone_1": 2}}, "'stone_1' is not one of the stones"),
         ({"copies": 1.5}, "not a count"),
-        ({"loadable": True, "settle": True, "container": STONES[0]}, "no level top"),
+        ({"loadable": True, "settle": True, "container": cube("urn").moved(turn("x", 20))}, "no level top"),
     ],
 )
 def test_bad_input_is_named(options, words):

@@ -54,7 +54,7 @@ def test_a_field_is_exact_near_the_surface_and_close_elsewhere():
 @pytest.mark.parametrize("count", [0, 1, 15, 16, 100, 513])
 def test_each_sphere_holds_its_subtree(count):
     nodes = sphere_tree(np.random.default_rng(0).normal(size=(count, 3)))
-    assert (nodes[:, 4] == 1).sum() - (count == 513) * 3 == count  # one left over is also a sphere at each level
+    assert (nodes[:, 4] == 1).sum() == count
     for k, (*centre, radius, size) in enumerate(nodes):
         below = nodes[k : k + int(size)]
         assert np.linalg.norm(below[below[:, 4] == 1, :3] - centre, axis=1).max() <= radius + 1e-12

@@ -13,7 +13,7 @@ from drystone.geometry.sweeps import first_in_the_way
 from drystone.geometry.tolerance import Tolerance
 
 RUB = 6e-3  # of a typical diagonal: how deeply a stone may brush past another
-RUN = 3.0  # typical diagonals: the least length of path that is checked
+RUN = 2.2  # typical diagonals: the least length of path that is checked
 WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(2000)[:32], directions(400)[6:48], directions(120)[14:48]])
 _UNKNOWN, _FREE = -2, -1
 
@@ -37,7 +37,7 @@ class Approaches:
         inset = scene.vertices - depths.repeat(np.diff(scene.vertex_starts))[:, None] * scene.vertex_normals
         self._forest = Forest.of(scene).refitted(inset, scene.normals)
         self._solid = np.r_[np.ones(scene.triangle_starts[-2], np.bool_), ~opening(inside)]
-        self._lows, self._highs, self._run = scene.low[:-1, 2], scene.high[:-1, 2], RUN * tolerance.size / lenience
+        self._lows, self._highs, self._run = scene.low[:-1, 2], scene.high[:-1, 2], RUN * tolerance.size / lenience**0.1
         self._found = np.full((len(stones), len(WAYS_OUT)), _UNKNOWN)
 
     def clear(self, stone: int, laid: Bools) -> Array | None:

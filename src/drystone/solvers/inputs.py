@@ -46,6 +46,16 @@ def vector(item: str, given: ArrayLike, length: int | None = None) -> Array:
     raise InputError(f"its shape is {values.shape}", f"Give {wanted}", item=item)
 
 
+def rows_of(item: str, given: Any, width: int) -> Rows:
+    """A dense matrix skips scipy, whose conversion takes longer than a small problem's solution."""
+    if isinstance(given, np.ndarray) and given.dtype == np.float64 and given.shape[1:] == (width,):
+        values = np.asarray(given)
+        rows, columns = values.nonzero()
+        starts = rows.searchsorted(np.arange(len(values) + 1))
+        return Rows(starts.astype(np.uint32), columns.astype(np.uint32), values[rows, columns])
+    return Rows.of(matrix(item, given, width))
+
+
 def matrix(item: str, given: Any, width: int, height: int | None = None) -> Sparse:
     """In compressed rows. It may be the caller's own, and must not be changed."""
     compressed = getattr(given, "format", None) == "csr"

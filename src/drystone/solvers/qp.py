@@ -12,13 +12,14 @@ from drystone.solvers import dual, schur
 from drystone.solvers.cone import Status
 from drystone.solvers.equalities import EqualityFactor
 from drystone.solvers.hessian import inverse_of
-from drystone.solvers.inputs import Rows, matrix, require_finite, vector
+from drystone.solvers.inputs import Rows, require_finite, rows_of, vector
 
 Limit: TypeAlias = ArrayLike | None
 
 SPARE = 16  # rows of the triangle, beyond those that are expected
 _STATUSES = Status.SOLVED, Status.INFEASIBLE, Status.ITERATION_LIMIT, Status.SINGULAR
 _NO_ROWS = Rows(np.zeros(1, np.uint32), np.zeros(0, np.uint32), np.zeros(0))
+_NO_FACTOR = EqualityFactor(_NO_ROWS, np.zeros((1, 0), np.int64), np.zeros(0), np.zeros(0), np.zeros(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +67,12 @@ def solve_qp(
     inverse = inverse_of(hessian, size)
     a, wanted = _NO_ROWS, np.zeros(0)
     if equalities is not None:
-        a = Rows.of(matrix("A", _parts("equalities", equalities, "A", "b")[0], size))
+        a = rows_of("A", _parts("equalities", equalities, "A", "b")[0], size)
         wanted = vector("b", equalities[1], len(a.starts) - 1)
     low, high = _parts("bounds", (None, None) if bounds is None else bounds, "low", "high")
     g, limits = _NO_ROWS, _limits("bounds'", low, high, size)
     if inequalities is not None:
-        g = Rows.of(matrix("G", _parts("inequalities", inequalities, "G", "low", "high")[0], size))
+        g = rows_of("G", _parts("inequalities", inequalities, "G", "low", "high")[0], size)
         low, high = _limits("inequalities'", *inequalities[1:], len(g.starts) - 1)
         limits = np.concatenate([low, limits[0]]), np.concatenate([high, limits[1]])
     vectors, rows = dual.Vectors(linear, wanted, *limits), len(g.starts) - 1
@@ -82,7 +83,7 @@ def solve_qp(
     sides = _guess(start, active, rows + size)
     state = dual.State(np.zeros(size), np.zeros(len(wanted)), np.zeros(len(sides)), sides, np.zeros(1, np.int64))
     members, triangle = (start.members, start.triangle) if start else (np.zeros(0, np.int64), np.zeros((0, 0)))
-    factor = start.factor if start and len(start.factor.sizes) == len(wanted) else None
+    factor = start.factor if start and len(start.factor.sizes) == len(wanted) else None if len(wanted) else _NO_FACTOR
     outcome, fresh = dual.CRAMPED if factor else dual.UNSUITED, False
     while outcome >= len(_STATUSES):
         if outcome != dual.CRAMPED:

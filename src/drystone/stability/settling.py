@@ -76,8 +76,8 @@ def settle(
 def seat(assembly: Assembly, friction: float) -> Array:  # -> (bodies, 4, 4)
     """Bring bodies that are nearly at rest into touch, with no verdict."""
     creep = Creep(assembly)
-    _run(creep, FALL._replace(friction=0.4, skin=4e-4, steps=40), friction, "", ignore)
-    _run(creep, SEATING._replace(steps=12), friction, "", ignore)
+    _run(creep, FALL._replace(skin=4e-4, stride=0.005, steps=30), friction, "", ignore)
+    _run(creep, SEATING._replace(steps=5), friction, "", ignore)
     return creep.matrices
 
 

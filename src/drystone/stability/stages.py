@@ -43,8 +43,10 @@ def under_own_weight(statics: Statics) -> Stability:
 class Stack:
     """Stones laid one at a time on a support. Those that are laid never move."""
 
-    def __init__(self, support: Body, tolerance: Tolerance, friction: float) -> None:
+    def __init__(self, support: Body, tolerance: Tolerance, friction: float, reserve: float) -> None:
+        """Each stage must stand with a share `reserve` of the friction too."""
         self._support, self._tolerance, self._friction = support, tolerance, friction
+        self._reserve = reserve
         self.bodies: Sequence[Body] = ()
         self._contacts = Contacts.none()  # the support is -1
 
@@ -56,7 +58,7 @@ class Stack:
             k for k, b in enumerate(self.bodies) if (b.solid.bounds[0] < high).all() and (low < b.solid.bounds[1]).all()
         ]
         around = [*(replace(self.bodies[k], fixed=True) for k in near), self._support]
-        matrix = seat(Assembly([body, *around], self._tolerance), self._friction)[0]
+        matrix = seat(Assembly([body, *around], self._tolerance), self._reserve * self._friction)[0]
         moved = replace(body, solid=body.solid.moved(matrix))
         if np.abs(moved.solid.vertices - body.solid.vertices).max() > reach:
             return None
@@ -69,8 +71,10 @@ class Stack:
     def lay(self, body: Body, contacts: Contacts) -> bool:
         """Add a seated stone, if the whole then stands."""
         bodies, contacts = (*self.bodies, body), Contacts.joined([self._contacts, contacts])
-        if under_own_weight(self._statics(bodies, contacts, self._support, self._tolerance)).verdict != "stable":
-            return False
+        statics = self._statics(bodies, contacts, self._support, self._tolerance)
+        for own in (replace(statics, friction=self._reserve * statics.friction), statics):
+            if under_own_weight(own).verdict != "stable":
+                return False
         self.bodies, self._contacts = bodies, contacts
         return True
 

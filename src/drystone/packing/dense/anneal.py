@@ -22,8 +22,8 @@ WHOLE = 0.15  # all stones and the lid are relaxed once changes number this shar
 class Annealer:
     """Each round, every thread tries one change. Those that touch different stones are all kept."""
 
-    def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int) -> None:
-        self.lot, self._pool = lot, pool
+    def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int, margin: float = MARGIN) -> None:
+        self.lot, self._pool, self._margin = lot, pool, margin
         self._movers = [Mover(lot, random) for random in np.random.default_rng(seed).spawn(workers)]
 
     def run(self, poses: Poses, progress: Callable[[], float], span: tuple[float, float] = (0.0, 1.0)) -> None:
@@ -36,9 +36,9 @@ class Annealer:
             cooled = span[0] + done * (span[1] - span[0])
             if int(cooled * STAGES) > stage:
                 heat, steps, stage = self.heat(cooled), 300 if stage < 0 else 40, int(cooled * STAGES)
-                self._whole(poses, heat, steps)
+                self.press(poses, heat, steps)
             elif changes > WHOLE * len(self.lot.loose(poses)):
-                self._whole(poses, heat, 25)
+                self.press(poses, heat, 25)
                 changes = 0
             others = [self._pool.submit(mover.change, poses, heat) for mover in self._movers[1:]]
             changes += _merge(poses, [self._movers[0].change(poses, heat), *(other.result() for other in others)])
@@ -46,11 +46,13 @@ class Annealer:
     def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
         proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
-        press = self.lot.press(0.0, MARGIN * math.sqrt(pressure), SKIN)
+        press = self.lot.press(0.0, self._margin * math.sqrt(pressure), SKIN)
         return Heat(proxies, press, pressure, share * pressure * float(self.lot.volumes.mean()))
 
-    def _whole(self, poses: Poses, heat: Heat, steps: int) -> None:
-        self.lot.relax(heat.proxies, poses, heat.press._replace(force=heat.pressure * self.lot.area), steps)
+    def press(self, poses: Poses, heat: Heat, steps: int) -> None:
+        """The fewer stones are still loose, the less of the lid they have to bear."""
+        share = math.sqrt(len(self.lot.loose(poses)) / max(1, len(self.lot.laid(poses))))
+        self.lot.relax(heat.proxies, poses, heat.press._replace(force=share * heat.pressure * self.lot.area), steps)
 
 
 def _merge(poses: Poses, changes: list[Change | None]) -> int:

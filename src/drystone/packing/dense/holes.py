@@ -108,6 +108,6 @@ def _cell(place: float) -> int:
 
 @inline
 def _survey(proxies: Proxies, poses: Poses, press: Press, hole: _Hole, cell: Any, middle: Vector) -> None:
-    clearance, normal = nearest_surface(proxies, poses, press.margins, hole.around, middle, 1.5 * hole.pitch)
+    clearance, normal = nearest_surface(proxies, poses, press.margins, hole.around, middle, 1.5 * hole.pitch, True)
     hole.planes[cell, 0], hole.planes[cell, 1], hole.planes[cell, 2] = normal
     hole.planes[cell, 3] = clearance - dot(normal, minus(middle, hole.low)) + 1e-9

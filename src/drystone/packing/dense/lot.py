@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from drystone.arrays import Array, Ints
+from drystone.geometry.samples import directions
 from drystone.geometry.solid import Solid, rigid
 from drystone.packing.container import Box, spans
 from drystone.packing.dense.overlap import Margins, Poses
@@ -16,7 +17,7 @@ from drystone.packing.dense.relax import Press, relax
 from drystone.packing.orientations import Rotations, orientations
 from drystone.packing.terms import Terms
 
-SHUT = 0.01  # the energy of a path that no slant would free
+WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(300)[1:7], directions(200)[5:13], directions(100)[6:14]])
 NO_PAIRS = np.zeros(0, np.int64), np.zeros(0)
 _SPINS: dict[Rotations, int] = {"free": 3, "upright": 1}
 
@@ -65,17 +66,22 @@ class Lot:
         own.room[2] = min(self.room[2], VAST)
         return own
 
-    def shut_in(self, poses: Poses, stone: int) -> bool:
-        """Whether stones that are laid for good seem to stand over it."""
+    def shut_in(self, poses: Poses, stone: int, limit: float) -> bool:
+        """Whether stones that are laid for good bar its ways out, each with more than a limit of energy."""
         if len(self.loose(poses)) == len(self.laid(poses)):
             return False
         alone, press, body = self.without_loose(poses, stone), self.press(0.0, 0.0, 0.0), np.array([stone])
         alone.room[2] = VAST
-        for rise in (0.15, 0.2, 0.25):
-            alone.centres[stone, 2] += rise
-            if relax(self.grades.rough, alone, press, body, 0, math.inf) > SHUT:
-                return True
-        return False
+        start = alone.centres[stone].copy()
+
+        def clear(way: Array) -> bool:
+            for run in (0.3, 0.15, 0.55, 2.2):
+                alone.centres[stone] = start + run * way
+                if relax(self.grades.rough, alone, press, body, 0, math.inf) > limit:
+                    return False
+            return True
+
+        return not any(map(clear, WAYS_OUT))
 
     def spare(self, poses: Poses) -> Ints:
         return np.flatnonzero(~poses.present[: len(self)] & self.movable)
@@ -85,11 +91,12 @@ class Lot:
         return bool(poses.room[2] >= self.room[2])
 
     def relax(self, proxies: Proxies, poses: Poses, press: Press, steps: int) -> None:
-        """Relax every stone. The lid presses only while none is left out, and never rises above the container."""
+        """Relax every stone. The lid presses only while none is left out, between stones laid for good and the container's top."""
         if not self.spare(poses).size:
             relax(proxies, poses, press, self.loose(poses), steps, math.inf)
-        if self.spare(poses).size or self.full(poses):
-            poses.room[2] = self.room[2]
+        least = self.room[2] if self.spare(poses).size else self.top(self.without_loose(poses))
+        if not least < poses.room[2] < self.room[2]:
+            poses.room[2] = np.clip(poses.room[2], least, self.room[2])
             relax(proxies, poses, press._replace(force=0.0), self.loose(poses), steps, math.inf)
 
     def press(self, pressure: float, margin: float, skin: float) -> Press:

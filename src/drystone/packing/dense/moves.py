@@ -20,6 +20,7 @@ LIKENESS = 0.18  # the difference in the logarithms of size at which a swap is t
 PROMISING = 0.4  # the share of fitted moves that go on to be relaxed with their neighbours
 PATIENCE = 12  # fitted moves in one turn
 REACH = 1.3  # of two radii: stones this near a change give way to it
+BARRED = 1e-3  # the energy of a way out, beyond which a stone may not be put there
 STEPS = 20
 SHARES = {"swap": 0.65, "turn": 0.25, "tuck": 0.1}
 FILLING = {"swap": 0.3, "turn": 0.15, "tuck": 0.05, "trade": 0.3, "add": 0.15, "drop": 0.05}
@@ -75,7 +76,7 @@ class Mover:
     def _allowed(self, trial: Poses, moved: list[int]) -> bool:
         lot = self.lot
         light = lot.masses[lot.laid(trial)].sum() <= lot.terms.max_mass
-        return light and not any(trial.present[stone] and lot.shut_in(trial, stone) for stone in moved)
+        return light and not any(trial.present[stone] and lot.shut_in(trial, stone, BARRED) for stone in moved)
 
     def alone(self, poses: Poses, a: int) -> Poses | None:
         """The stone by itself in the container, if some pose of it fits."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from drystone.arrays import Array, Bools, Ints
 from drystone.geometry.fields import Floats
-from drystone.geometry.primitives import Vector, along, cross, dot, minus, row, scaled
+from drystone.geometry.primitives import Vector, along, cross, dot, length, minus, row, scaled
 from drystone.jit import helper, hot, inline
 from drystone.packing.dense.proxies import VAST, Proxies
 
@@ -307,12 +307,12 @@ def energy(proxies: Proxies, poses: Poses, near: Near, slots: Ints, forces: Arra
 
 @inline
 def nearest_surface(
-    proxies: Proxies, poses: Poses, margins: Margins, bodies: Ints, point: Vector, far: float
+    proxies: Proxies, poses: Poses, margins: Margins, bodies: Ints, point: Vector, far: float, walls: bool
 ) -> tuple[float, Vector]:
     """A point's clearance from the walls and some bodies, beyond their margins, and the way in which it grows."""
     values, grids, frames, radii = proxies.values, proxies.grids, proxies.frames, proxies.radii
     least, normal = far, (0.0, 0.0, 0.0)
-    for axis in range(3):
+    for axis in range(3 * walls):
         for sign, distance in ((1.0, point[axis]), (-1.0, poses.room[axis] - point[axis])):
             if distance - margins.walls < least:
                 least, normal = distance - margins.walls, (sign * (axis == 0), sign * (axis == 1), sign * (axis == 2))
@@ -336,5 +336,26 @@ def nearest_surface(
 def roominess(proxies: Proxies, poses: Poses, margins: Margins, bodies: Ints, points: Array) -> Array:
     found = np.empty(len(points))
     for k in range(len(points)):
-        found[k] = nearest_surface(proxies, poses, margins, bodies, row(points, k), VAST)[0]
+        found[k] = nearest_surface(proxies, poses, margins, bodies, row(points, k), VAST, True)[0]
     return found
+
+
+@hot
+def touching(proxies: Proxies, poses: Poses, margins: Margins, a: int, reach: float) -> Array:
+    """Rows of gap, arm from the body's centre and normal into it, for its points and others' that are within reach."""
+    nothing = Near(np.empty((0, 3), np.int64), np.empty(0), np.empty((0, 3), np.float32))
+    groups, _, points = gather(proxies, poses, margins, nothing, np.full(1, a), reach)
+    found, count, start, other = np.empty((len(points), 7)), 0, 0, np.empty(1, np.int64)
+    for group in range(len(groups)):
+        one, other[0], end = groups[group, 0], groups[group, 1], groups[group, 2]
+        for k in range(start, end):
+            point = along(row(poses.centres, one), applied(matrix_of(poses.turns, one), point_of(points, k)), 1.0)
+            walls = other[0] == WALLS
+            gap, normal = nearest_surface(proxies, poses, margins, other[: 1 - walls], point, reach, walls)
+            if length(normal) > 0.5:
+                found[count, 0] = gap
+                found[count, 1], found[count, 2], found[count, 3] = minus(point, row(poses.centres, a))
+                found[count, 4], found[count, 5], found[count, 6] = scaled(normal, (1.0 if one == a else -1.0) / length(normal))
+                count += 1
+        start = end
+    return found[:count]

@@ -174,3 +174,10 @@ def move(poses: Poses, mobile: Ints, step: Array, share: float) -> None:
             swing = cross(half, column)
             turned = along(column, along(swing, cross(half, swing), 1.0), factor)
             turns[body, 0, k], turns[body, 1, k], turns[body, 2, k] = turned
+
+
+@hot
+def moved(poses: Poses, body: int, step: Array) -> None:
+    steps = np.zeros((2, 6))
+    _blend(steps[0], 0.0, step, 1.0)
+    move(poses, np.full(1, body), steps, 1.0)

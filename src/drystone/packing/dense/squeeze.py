@@ -1,7 +1,7 @@
 """The dense method, from a constructive start to the best arrangement that is clear on the original meshes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +13,8 @@ from drystone.geometry.solid import Solid
 from drystone.packing.construction import TOO_BIG, Layout, construct, is_dressed
 from drystone.packing.container import Box, inside_of, true_density
 from drystone.packing.dense.anneal import Annealer
-from drystone.packing.dense.laying import FALLS, Layer
+from drystone.packing.dense.laying import Layer
+from drystone.packing.dense.loading import plan
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Mover
 from drystone.packing.dense.overlap import Poses
@@ -25,8 +26,6 @@ ROUGH_CELLS = 16  # across a stone, for a start that the squeeze will undo anywa
 CHECKPOINTS = 0.1, 0.55  # shares of a long search at which a copy is released
 FILLING_CHECKPOINTS = 0.1, 0.5, 0.65, 0.8, 0.9  # more where stones are left over, since each release is a gamble
 RELEASING = 0.04  # seconds for each stone that are set aside for the last release
-BEFORE_LAYING = 0.15  # the share of the search that goes before the first stone of a loadable pile is laid
-LAYING = 0.5, 0.79  # the part of the cooling that is repeated after each
 BETTER = 0.995  # the share of the start's height that must be beaten, so that square courses are not upset for nothing
 
 
@@ -72,36 +71,8 @@ class Squeeze:
         return self._layout()
 
     def lay(self, friction: float) -> tuple[Layout, Layer]:
-        """A loadable pile, in order. Once time is up, or after Ctrl-C, the rest are laid without rearranging."""
-        search, lot, poses, budget = self._search, self.lot, self._poses, Budget(self._search.stop)
-        layer = Layer(lot, self._release, Mover(lot, np.random.default_rng([search.seed, 1])), friction)
-        taking_part, hurried = lot.movable.copy(), False
-
-        def until(end: float) -> Callable[[], float]:
-            start = budget.spent
-
-            def progress() -> float:
-                budget.iterations += 1
-                search.on_progress(Progress("Laying", budget.spent, f"{len(layer.matrices)} of {len(lot)} laid"))
-                return (budget.spent - start) / (end - start) if end > start and not hurried else 1.0
-
-            return progress
-
-        with ThreadPoolExecutor(search.workers) as pool:
-            annealer = Annealer(lot, search.seed, pool, search.workers)
-            end, span, heat = BEFORE_LAYING, (0.0, LAYING[1]), annealer.heat(LAYING[1])
-            while lot.loose(poses).size or (
-                not layer.matrices and lot.movable.any() and not hurried and budget.spent < 1
-            ):
-                try:
-                    annealer.run(poses, until(end), span)
-                except KeyboardInterrupt:
-                    hurried = True
-                lot.relax(heat.proxies, poses, heat.press._replace(force=heat.pressure * lot.area), 100)
-                if lot.loose(poses).size:
-                    layer.lay_next(poses, heat, 1 if hurried else FALLS)
-                end, span = budget.spent + (1 - budget.spent) / max(1, 1.3 * len(lot.loose(poses))), LAYING
-        lot.movable[:] = taking_part
+        """A loadable pile, in order."""
+        layer = plan(self.lot, self._poses, self._release, friction, self._search)
         return self._with_reasons(layer.matrices), layer
 
     def _checkpoint(self) -> None:

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from drystone.arrays import Array
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Change, Heat, Mover
 from drystone.packing.dense.overlap import Poses
@@ -14,6 +15,7 @@ PRESSURES = 0.8, 0.15  # at the start and the end
 TEMPERATURES = 0.18, 0.04  # as shares of the work of pressing one stone's volume
 MARGIN = 0.05  # over the root of the pressure
 FINER = 0.85  # from this share of the way, stones have more points
+FINE = 0.3  # for a stone that could not be laid in its turn, as a share of that work
 STAGES = 50
 SKIN = 0.02
 WHOLE = 0.15  # all stones and the lid are relaxed once changes number this share of the stones
@@ -24,6 +26,7 @@ class Annealer:
 
     def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int, margin: float = MARGIN) -> None:
         self.lot, self._pool, self._margin = lot, pool, margin
+        self.fines = np.zeros(len(lot.grades.rough.radii))
         self._movers = [Mover(lot, random) for random in np.random.default_rng(seed).spawn(workers)]
 
     def run(self, poses: Poses, progress: Callable[[], float], span: tuple[float, float] = (0.0, 1.0)) -> None:
@@ -40,26 +43,29 @@ class Annealer:
             elif changes > WHOLE * len(self.lot.loose(poses)):
                 self.press(poses, heat, 25)
                 changes = 0
-            others = [self._pool.submit(mover.change, poses, heat) for mover in self._movers[1:]]
-            changes += _merge(poses, [self._movers[0].change(poses, heat), *(other.result() for other in others)])
+            others = [self._pool.submit(mover.change, poses, heat, self.fines) for mover in self._movers[1:]]
+            changes += _merge(poses, self.fines, [self._movers[0].change(poses, heat, self.fines), *(other.result() for other in others)])
 
     def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
         proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
         press = self.lot.press(0.0, self._margin * math.sqrt(pressure), SKIN)
-        return Heat(proxies, press, pressure, share * pressure * float(self.lot.volumes.mean()))
+        work = pressure * float(self.lot.volumes.mean())
+        return Heat(proxies, press, pressure, share * work, 0.0 if self.lot.grip is None else FINE * work)
 
     def press(self, poses: Poses, heat: Heat, steps: int) -> None:
         """The fewer stones are still loose, the less of the lid they have to bear."""
         share = math.sqrt(len(self.lot.loose(poses)) / max(1, len(self.lot.laid(poses))))
         self.lot.relax(heat.proxies, poses, heat.press._replace(force=share * heat.pressure * self.lot.area), steps)
+        self.fines[:], loose = 0.0, self.lot.loose(poses)
+        self.fines[loose] = heat.fine * self.lot.footing(poses, heat.press, loose)
 
 
-def _merge(poses: Poses, changes: list[Change | None]) -> int:
+def _merge(poses: Poses, fines: Array, changes: list[Change | None]) -> int:
     taken, count = np.zeros(len(poses.present), np.bool_), 0
-    for _, bodies, changed in sorted(filter(None, changes), key=lambda change: -change.gain):
+    for _, bodies, changed, own in sorted(filter(None, changes), key=lambda change: -change.gain):
         if not taken[bodies].any() and (not count or (changed.present == poses.present).all()):
-            taken[bodies], count = True, count + 1
+            taken[bodies], fines[bodies], count = True, own[bodies], count + 1
             for name in ("turns", "centres", "present", "shares"):
                 getattr(poses, name)[bodies] = getattr(changed, name)[bodies]
     return count

@@ -17,22 +17,20 @@ from drystone.packing.approaches import Approaches
 from drystone.packing.container import walls_of
 from drystone.packing.dense.falls import fall
 from drystone.packing.dense.lot import Lot
-from drystone.packing.dense.moves import BARRED, Heat, Mover
+from drystone.packing.dense.moves import Heat, Mover
 from drystone.packing.dense.overlap import Poses
 from drystone.packing.dense.relax import relax
 from drystone.packing.dense.release import Releaser
 from drystone.stability.assembly import Body
 from drystone.stability.stages import Stack
 
-LOWEST = 12  # stones that are candidates to be laid next
-FALLS = 24  # shared among them: from a stone's own pose, and from others in the same hole
-GRIP = 0.6  # the share of the friction that a fall may count on
+LOWEST = 6  # stones that are candidates to be laid next
+FALLS = 12  # shared among them: from a stone's own pose, and from others in the same hole
 FINALISTS = 4
 PATIENCE = 2
 DROPS = 40  # tried from above the pile, where no finalist could be laid
-TRAPPING = 1.0  # the cost of shutting a stone in, as a share of its volume
-HEIGHT = 0.1  # and of each typical diagonal of height, likewise
-RUBBING, HOPELESS = 3e-4, 0.03  # energies of a way out: passable, and not worth waiting for
+HEIGHT = 0.3  # the cost of each typical diagonal of height, as a share of a stone's volume
+RUBBING, HOPELESS = 0.006, 0.1  # depths on a way out: passable, and not worth waiting for
 AWKWARD = 0.1  # the gain from having a stone laid, likewise, so that large ones do not wait
 RESERVE = 0.85  # each stage must also stand with this share of the friction
 GAP = 6e-4
@@ -40,7 +38,7 @@ GAP = 6e-4
 
 class Layer:
     def __init__(self, lot: Lot, release: Releaser, mover: Mover, friction: float) -> None:
-        self.lot, self._release, self._mover, self._friction = lot, release, mover, friction
+        self.lot, self._release, self._mover = lot, release, mover
         self.stack = Stack(walls_of(release.inside), Tolerance(lot.size, GAP * lot.size), friction, RESERVE)
         self.matrices: dict[int, Array] = {}  # in the order of laying
         self.approaches: list[Array] = []
@@ -66,7 +64,7 @@ class Layer:
                 poses.present[lowest[0]] = lot.movable[lowest[0]] = False
         self._waited = 0
         for stone in lot.loose(poses).tolist():
-            if lot.shut_in(poses, stone, HOPELESS):
+            if lot.shut_in(poses, stone) > HOPELESS:
                 self._release.lift(poses, stone)
 
     def copy(self) -> "Layer":
@@ -94,10 +92,10 @@ class Layer:
         """Where it comes to rest on the stones that are laid, unless it could not have got there."""
         lot, alone, press = self.lot, self.lot.without_loose(poses, stone), self.lot.press(0.0, 0.003, 0.02)
         relax(lot.grades.middling, alone, press, np.array([stone]), 10, math.inf)
-        if not fall(lot.grades.middling, alone, press, stone, GRIP * self._friction, steps):
+        if not fall(lot.grades.middling, alone, press, stone, lot.grip or 0.0, steps):
             return None
         trial = alone._replace(present=poses.present.copy(), room=poses.room.copy())
-        return None if lot.shut_in(trial, stone, RUBBING) else trial
+        return None if lot.shut_in(trial, stone) > RUBBING else trial
 
     def _cost(self, poses: Poses, heat: Heat, stone: int, trial: Poses) -> float:
         """The energy that the others gain once they have given way, and volume for what else is lost."""
@@ -105,10 +103,11 @@ class Layer:
         before = relax(heat.proxies, poses.copy(), heat.press, near, 0, math.inf)
         after = relax(heat.proxies, trial, heat.press, near, 25, math.inf)
         lot.movable[stone] = False
-        lost = TRAPPING * lot.volumes[[other for other in near.tolist() if lot.shut_in(trial, other, BARRED)]].sum()
+        after += heat.fine * lot.footing(trial, heat.press, near).sum()
         lot.movable[stone] = True
+        before += heat.fine * lot.footing(poses, heat.press, np.append(near, stone)).sum()
         over = max(0.0, lot.top(trial._replace(present=np.arange(len(trial.present)) == stone)) - poses.room[2])
-        lost += 0.5 * over * lot.area + HEIGHT * lot.volumes.mean() * trial.centres[stone, 2]
+        lost = 0.5 * over * lot.area + HEIGHT * lot.volumes.mean() * trial.centres[stone, 2]
         return after - before + heat.pressure * float(lost - AWKWARD * lot.volumes[stone])
 
     def _around(self, poses: Poses, stone: int, trial: Poses) -> Ints:

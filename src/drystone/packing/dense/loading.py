@@ -16,10 +16,11 @@ from drystone.packing.dense.overlap import Poses
 from drystone.packing.dense.release import Releaser
 from drystone.search import Budget, Progress, Search
 
-MARGIN = 0.1  # twice the usual, since a stone needs room to come in and to fall
-OPENING = 0.12  # the share of the search that goes before the first stone is laid
-BETWEEN = 0.25  # and that is spread between the stones of the first pass
-COOLING = 0.5, 0.8  # the part of the cooling that is repeated after each stone
+GRIP = 0.6  # the share of the friction that the plan counts on
+MARGIN = 0.06  # twice the usual, since a stone needs room to come in and to fall
+OPENING = 0.35  # the share of the search that goes before the first stone is laid
+BETWEEN = 0.3  # and that is spread between the stones of the first pass
+COOLING = 0.7, 0.8  # the part of the cooling that is repeated after each stone
 TAKEN_BACK = 3, 12  # the fewest and the most stones
 
 
@@ -32,6 +33,7 @@ class _Moment(NamedTuple):
 def plan(lot: Lot, poses: Poses, release: Releaser, friction: float, search: Search) -> Layer:
     """The first pass always ends. Once time is up, or after Ctrl-C, it goes on without rearranging."""
     random, taking_part = np.random.default_rng([search.seed, 1]), lot.movable.copy()
+    lot.grip = GRIP * friction
     with ThreadPoolExecutor(search.workers) as pool:
         passes = _Passes(lot, Annealer(lot, search.seed, pool, search.workers, MARGIN), search)
         passes.rearrange(poses, OPENING, (0.0, COOLING[1]))

@@ -8,16 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from drystone.arrays import Array, Ints
-from drystone.geometry.samples import directions
 from drystone.geometry.solid import Solid, rigid
 from drystone.packing.container import Box, spans
+from drystone.packing.dense.footing import barred, footing
 from drystone.packing.dense.overlap import Margins, Poses
 from drystone.packing.dense.proxies import VAST, Proxies, proxies_of
 from drystone.packing.dense.relax import Press, relax
 from drystone.packing.orientations import Rotations, orientations
 from drystone.packing.terms import Terms
 
-WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(300)[1:7], directions(200)[5:13], directions(100)[6:14]])
 NO_PAIRS = np.zeros(0, np.int64), np.zeros(0)
 _SPINS: dict[Rotations, int] = {"free": 3, "upright": 1}
 
@@ -36,6 +35,7 @@ class Lot:
         self.masses: Array = self.volumes * self.size**3 * terms.density
         self.worth: Array = terms.worth(stones) * self.volumes.sum() / terms.worth(stones).sum()  # as volume
         self.movable = np.ones(len(stones), np.bool_)  # the others are laid for good, or take no part
+        self.grip: float | None = None  # the friction that each stone must stand by, in a pile that is to be loadable
         self.spins = _SPINS.get(terms.rotations, 0)
         self.area = self.room[0] * self.room[1] if mesh is None else mesh.volume / self.size**3 / self.room[2]
 
@@ -66,22 +66,17 @@ class Lot:
         own.room[2] = min(self.room[2], VAST)
         return own
 
-    def shut_in(self, poses: Poses, stone: int, limit: float) -> bool:
-        """Whether stones that are laid for good bar its ways out, each with more than a limit of energy."""
-        if len(self.loose(poses)) == len(self.laid(poses)):
-            return False
-        alone, press, body = self.without_loose(poses, stone), self.press(0.0, 0.0, 0.0), np.array([stone])
+    def shut_in(self, poses: Poses, stone: int) -> float:
+        """How deeply the stones that are laid for good bar its best way out."""
+        alone = self.without_loose(poses, stone)
         alone.room[2] = VAST
-        start = alone.centres[stone].copy()
+        return barred(self.grades.middling, alone, self.press(0.0, 0.0, 0.0).margins, stone)
 
-        def clear(way: Array) -> bool:
-            for run in (0.3, 0.15, 0.55, 2.2):
-                alone.centres[stone] = start + run * way
-                if relax(self.grades.rough, alone, press, body, 0, math.inf) > limit:
-                    return False
-            return True
-
-        return not any(map(clear, WAYS_OUT))
+    def footing(self, poses: Poses, press: Press, stones: Ints) -> Array:
+        """See `footing`. All is well where the pile need not be loadable."""
+        if self.grip is None:
+            return np.zeros(len(stones))
+        return footing(self.grades.rough, poses, press.margins, self.movable, stones, self.grip)
 
     def spare(self, poses: Poses) -> Ints:
         return np.flatnonzero(~poses.present[: len(self)] & self.movable)

@@ -20,7 +20,6 @@ LIKENESS = 0.18  # the difference in the logarithms of size at which a swap is t
 PROMISING = 0.4  # the share of fitted moves that go on to be relaxed with their neighbours
 PATIENCE = 12  # fitted moves in one turn
 REACH = 1.3  # of two radii: stones this near a change give way to it
-BARRED = 1e-3  # the energy of a way out, beyond which a stone may not be put there
 STEPS = 20
 SHARES = {"swap": 0.65, "turn": 0.25, "tuck": 0.1}
 FILLING = {"swap": 0.3, "turn": 0.15, "tuck": 0.05, "trade": 0.3, "add": 0.15, "drop": 0.05}
@@ -33,12 +32,14 @@ class Heat(NamedTuple):
     press: Press
     pressure: float  # which is also what a unit of worth is, in energy
     temperature: float
+    fine: float  # the energy of a stone that could not be laid in its turn
 
 
 class Change(NamedTuple):
     gain: float
     bodies: Ints  # all that differ
     poses: Poses
+    fines: Array
 
 
 class Mover:
@@ -50,12 +51,13 @@ class Mover:
         self._recent: dict[str, deque[float]] = {kind: deque(maxlen=48) for kind in FILLING}
         self._wild = _random_turns(random, 1024, lot.spins)
 
-    def change(self, poses: Poses, heat: Heat) -> Change | None:
-        """Fit moves until one looks promising, and then let its neighbours give way."""
+    def change(self, poses: Poses, heat: Heat, fines: Array) -> Change | None:
+        """Fit moves until one looks promising, and then let its neighbours give way. `fines` are those of each stone."""
         laid, spare = self.lot.loose(poses), self.lot.spare(poses)
         kinds = FILLING if self.lot.full(poses) else SHARES
         for _ in range(PATIENCE):
             kind, trial = list(kinds)[self._pick(np.array(list(kinds.values())))] if len(laid) else "add", poses.copy()
+            trial.shares[:] += fines
             recent = self._recent[kind]
             bar = sorted(recent)[int(PROMISING * len(recent))] if recent else math.inf
             moved, cost = getattr(self, f"_{kind}")(trial, heat, laid, spare, bar * heat.pressure**2)
@@ -63,8 +65,8 @@ class Mover:
                 continue
             worth = heat.pressure * float(self.lot.worth[moved] @ (1.0 * trial.present[moved] - poses.present[moved]))
             recent.append((cost - worth) / heat.pressure**2)
-            if recent[-1] <= bar and self._allowed(trial, moved):
-                return self._relaxed(poses, trial, heat, moved, worth)
+            if recent[-1] <= bar and self.lot.masses[self.lot.laid(trial)].sum() <= self.lot.terms.max_mass:
+                return self._relaxed(poses, trial, heat, moved, worth, fines)
         return None
 
     def turned(self, poses: Poses, heat: Heat, a: int) -> Poses:
@@ -73,23 +75,18 @@ class Mover:
         self._fitted(trial, heat, a, self.random.permutation(turns)[:6], poses.centres[a])
         return trial
 
-    def _allowed(self, trial: Poses, moved: list[int]) -> bool:
-        lot = self.lot
-        light = lot.masses[lot.laid(trial)].sum() <= lot.terms.max_mass
-        return light and not any(trial.present[stone] and lot.shut_in(trial, stone, BARRED) for stone in moved)
-
     def alone(self, poses: Poses, a: int) -> Poses | None:
         """The stone by itself in the container, if some pose of it fits."""
         lot, proxies, press = self.lot, self.lot.grades.middling, self.lot.press(0.0, 2e-3, 0.05)
         for _ in range(40 if lot.spins and proxies.radii[a] < norm(lot.room) else 0):
             trial = poses.copy()
             trial.present[: len(lot)], trial.room[2] = False, min(lot.room[2], 2.1 * proxies.radii[a])
-            self._into_void(trial, Heat(proxies, press, 1.0, 0.0), a)
+            self._into_void(trial, Heat(proxies, press, 1.0, 0.0, 0.0), a)
             if relax(proxies, trial, press, np.array([a]), 60, math.inf) < 1e-7:
                 return trial
         return None
 
-    def _relaxed(self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float) -> Change | None:
+    def _relaxed(self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float, fines: Array) -> Change | None:
         count, radii = len(self.lot), heat.proxies.radii
         places = np.vstack([own.centres[moved][own.present[moved]] for own in (poses, trial)])
         near = (norm(trial.centres[:count, None] - places) < REACH * (radii[:count, None] + radii[moved].max())).any(
@@ -100,9 +97,15 @@ class Mover:
         before = relax(
             heat.proxies, poses.copy(), heat.press, np.flatnonzero(near & poses.present[:count]), 0, math.inf
         )
+        before += float(fines[:count][near].sum())
         ceiling = before + worth + heat.temperature * self.random.exponential()
         after = relax(heat.proxies, trial, heat.press, np.flatnonzero(near & trial.present[:count]), STEPS, ceiling)
-        return Change(before + worth - after, np.flatnonzero(near), trial) if after < ceiling else None
+        own, fines = np.flatnonzero(near & trial.present[:count]), np.zeros_like(fines)
+        for part in np.array_split(own[norm(trial.centres[own] - places[-1]).argsort()], 4) if heat.fine else ():
+            if after < ceiling:
+                fines[part] = heat.fine * self.lot.footing(trial, heat.press, part)
+                after += float(fines[part].sum())
+        return Change(before + worth - after, np.flatnonzero(near), trial, fines) if after < ceiling else None
 
     def _swap(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
         """Two like stones change places. The larger goes first, since it is the one that may not fit."""

@@ -65,7 +65,9 @@ def test_restricted_rotations_are_kept_to(rotations):
     assert result.density > dense(rotations=rotations, stop=Seconds(0)).density
     for placement in result.placements:
         allowed, own = orientations(given[placement.name], rotations), placement.matrix[:3, :3]
-        assert own[2, 2] == pytest.approx(1) if rotations == "upright" else np.abs(allowed - own).max((1, 2)).min() < 1e-9
+        assert (
+            own[2, 2] == pytest.approx(1) if rotations == "upright" else np.abs(allowed - own).max((1, 2)).min() < 1e-9
+        )
 
 
 def test_no_time_gives_the_start():
@@ -161,7 +163,9 @@ def test_verify_finds_false_claims(loadable, tmp_path, change, words):
 def test_a_stone_in_a_chamber_of_its_own_is_counted_as_blocked():
     hook = prism("hook", [(0, 0), (1, 0), (1, 1), (3, 1), (3, 2), (0, 2)])
     urn = prism("urn", [(0, 0), (4, 0), (4, 1), (1, 1), (1, 2), (0, 2)])
-    assert drystone.pack([hook, cube("tongue", size=(2, 1, 1))], Box(3, 1), method="voxel", rotations="none").blocked == []
+    assert (
+        drystone.pack([hook, cube("tongue", size=(2, 1, 1))], Box(3, 1), method="voxel", rotations="none").blocked == []
+    )
     assert len(drystone.pack([cube("cube")], urn, method="voxel", copies=5, settle=False).blocked) == 3
 
 
@@ -203,7 +207,7 @@ def test_the_command_with_a_table_and_an_open_container(tmp_path, monkeypatch, c
     (tmp_path / "lot.obj").write_text(obj_text([cube("a", size=0.5), cube("=b", 2, size=0.5)]))
     (tmp_path / "lot.csv").write_text("Name;Copies\na;3\n=b;2\n")
     (tmp_path / "tray.obj").write_text(obj_text([Solid.box("tray", (0, 0, 0), (1, 1, 1))]).rsplit("f ", 1)[0])
-    assert main("pack lot.obj --box 1 0.5 0.5 --fewest --values lot.csv --max-mass 1t --iterations 5".split()) == 0
+    assert main(["pack", "lot.obj", "--box", "1", "0.5", "0.5", "--fewest", "--values", "lot.csv", "--max-mass", "1t", "--iterations", "5"]) == 0
     assert "5 stones in 3 containers" in capsys.readouterr().out
     assert "'=b-1" in (tmp_path / "lot-result" / "loading.csv").read_text("utf-8")
     assert main(["pack", "lot.obj", "--container", "tray.obj"]) == 2

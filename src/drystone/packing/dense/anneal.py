@@ -44,7 +44,11 @@ class Annealer:
                 self.press(poses, heat, 25)
                 changes = 0
             others = [self._pool.submit(mover.change, poses, heat, self.fines) for mover in self._movers[1:]]
-            changes += _merge(poses, self.fines, [self._movers[0].change(poses, heat, self.fines), *(other.result() for other in others)])
+            changes += _merge(
+                poses,
+                self.fines,
+                [self._movers[0].change(poses, heat, self.fines), *(other.result() for other in others)],
+            )
 
     def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drystone.arrays import Array, cross, frames, norm
+from drystone.arrays import cross, frames, norm
 from drystone.packing.dense.overlap import Poses, touching
 from drystone.packing.dense.proxies import Proxies
 from drystone.packing.dense.relax import Press, moved

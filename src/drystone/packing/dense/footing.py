@@ -13,7 +13,7 @@ from drystone.packing.dense.proxies import VAST, Proxies
 
 WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(300)[1:7], directions(150)[4:10]])
 RUNS = 0.3, 0.15, 0.55, 2.2  # along a way out, at which the stone is tried
-TOUCH = 0.008  # beyond the margins: a gap that the stone will close without rolling
+TOUCH = 0.002  # beyond the margins: a gap that the stone will close without rolling
 SIDES, SWEEPS = 6, 40
 
 
@@ -66,7 +66,9 @@ def barred(proxies: Proxies, poses: Poses, margins: Margins, stone: int) -> floa
         deepest = 0.0
         for run in RUNS:
             if deepest < least:
-                poses.centres[stone, 0], poses.centres[stone, 1], poses.centres[stone, 2] = along(start, row(WAYS_OUT, way), run)
+                poses.centres[stone, 0], poses.centres[stone, 1], poses.centres[stone, 2] = along(
+                    start, row(WAYS_OUT, way), run
+                )
                 for gap in touching(proxies, poses, none, stone, 0.0)[:, 0]:
                     deepest = max(deepest, -gap)
         least = min(least, deepest)

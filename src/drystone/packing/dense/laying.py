@@ -59,7 +59,9 @@ class Layer:
             self._waited += 1
             if self._waited <= PATIENCE:
                 return
-            drops = sorted(filter(None, islice(self._drops(poses, lowest[0]), DROPS)), key=lambda own: own.centres[lowest[0], 2])
+            drops = sorted(
+                filter(None, islice(self._drops(poses, lowest[0]), DROPS)), key=lambda own: own.centres[lowest[0], 2]
+            )
             if not any(self._laid(poses, lowest[0], trial) for trial in drops):
                 poses.present[lowest[0]] = lot.movable[lowest[0]] = False
         self._waited = 0

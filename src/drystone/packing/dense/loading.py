@@ -85,7 +85,9 @@ class _Passes:
 
         def progress() -> float:
             budget.iterations += 1
-            detail = f"best height {-self.best[2] * lot.size:.4g} m" if self.best else f"{self._laid} of {len(lot)} laid"
+            detail = (
+                f"best height {-self.best[2] * lot.size:.4g} m" if self.best else f"{self._laid} of {len(lot)} laid"
+            )
             self._search.on_progress(Progress("Laying", budget.spent, detail))
             return 1.0 if self.over else (budget.spent - start) / share
 

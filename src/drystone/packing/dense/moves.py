@@ -86,7 +86,9 @@ class Mover:
                 return trial
         return None
 
-    def _relaxed(self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float, fines: Array) -> Change | None:
+    def _relaxed(
+        self, poses: Poses, trial: Poses, heat: Heat, moved: list[int], worth: float, fines: Array
+    ) -> Change | None:
         count, radii = len(self.lot), heat.proxies.radii
         places = np.vstack([own.centres[moved][own.present[moved]] for own in (poses, trial)])
         near = (norm(trial.centres[:count, None] - places) < REACH * (radii[:count, None] + radii[moved].max())).any(

@@ -355,7 +355,9 @@ def touching(proxies: Proxies, poses: Poses, margins: Margins, a: int, reach: fl
             if length(normal) > 0.5:
                 found[count, 0] = gap
                 found[count, 1], found[count, 2], found[count, 3] = minus(point, row(poses.centres, a))
-                found[count, 4], found[count, 5], found[count, 6] = scaled(normal, (1.0 if one == a else -1.0) / length(normal))
+                found[count, 4], found[count, 5], found[count, 6] = scaled(
+                    normal, (1.0 if one == a else -1.0) / length(normal)
+                )
                 count += 1
         start = end
     return found[:count]

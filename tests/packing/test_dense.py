@@ -207,7 +207,26 @@ def test_the_command_with_a_table_and_an_open_container(tmp_path, monkeypatch, c
     (tmp_path / "lot.obj").write_text(obj_text([cube("a", size=0.5), cube("=b", 2, size=0.5)]))
     (tmp_path / "lot.csv").write_text("Name;Copies\na;3\n=b;2\n")
     (tmp_path / "tray.obj").write_text(obj_text([Solid.box("tray", (0, 0, 0), (1, 1, 1))]).rsplit("f ", 1)[0])
-    assert main(["pack", "lot.obj", "--box", "1", "0.5", "0.5", "--fewest", "--values", "lot.csv", "--max-mass", "1t", "--iterations", "5"]) == 0
+    assert (
+        main(
+            [
+                "pack",
+                "lot.obj",
+                "--box",
+                "1",
+                "0.5",
+                "0.5",
+                "--fewest",
+                "--values",
+                "lot.csv",
+                "--max-mass",
+                "1t",
+                "--iterations",
+                "5",
+            ]
+        )
+        == 0
+    )
     assert "5 stones in 3 containers" in capsys.readouterr().out
     assert "'=b-1" in (tmp_path / "lot-result" / "loading.csv").read_text("utf-8")
     assert main(["pack", "lot.obj", "--container", "tray.obj"]) == 2

@@ -68,10 +68,10 @@ def pack_faults(result: PackResult) -> Iterator[str]:
 
 
 def approach_faults(result: PackResult) -> Iterator[str]:
-    """A loadable pile's paths, with half as much rubbing again as was planned for."""
+    """A loadable pile's paths, with a fifth more rubbing than was planned for."""
     if result.loadable:
         ways, names = (
-            Approaches(result.solids, result.boundary, lenience=1.5),
+            Approaches(result.solids, result.boundary, lenience=1.2),
             [*(s.name for s in result.solids), "the container"],
         )
         for k, placement in enumerate(result.placements):

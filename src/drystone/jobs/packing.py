@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from drystone.errors import DrystoneError, InputError, require_choice, require_positive
 from drystone.files.model import Model
 from drystone.geometry.solid import Solid
@@ -24,7 +22,7 @@ from drystone.packing.terms import Terms
 from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, ignore
 from drystone.stability import settling
 from drystone.stability.assembly import DENSITY, FRICTION, Assembly
-from drystone.stability.stages import stage_of, stages_of, under_own_weight
+from drystone.stability.stages import stages_of, under_own_weight
 from drystone.stability.statics import Statics
 from drystone.stability.survey import survey
 from drystone.stability.verdict import Stability, Verdict
@@ -84,11 +82,11 @@ def pack(
         result = _settled(result, on_progress) if settle and not clearance else result
         result = _in_order(result, loadable, on_progress)
     if not result or (loadable and method == "dense" and not result.loadable):
-        layout, layer = Squeeze(stones, container, terms, search).lay(friction)
+        layout, load = Squeeze(stones, container, terms, search).lay(friction)
         result = _unsettled(stones, container, layout, terms, friction, method, notes)
-        placed = zip(result.placements, layer.stack.bodies, layer.approaches, strict=True)
+        placed = zip(result.placements, load.bodies, load.approaches, strict=True)
         result = replace(result, placements=tuple(replace(p, body=body, approach=way) for p, body, way in placed))
-        result = _staged(replace(result, stability=under_own_weight(layer.stack.statics(walls_of(result.boundary)))))
+        result = _staged(replace(result, stability=under_own_weight(load.statics(walls_of(result.boundary)))))
     if loadable and not result.loadable:
         advice = "" if method == "dense" else " The dense method plans for one."
         result = replace(result, notes=(*notes, f"No order was found in which every stage stands.{advice}"))
@@ -168,11 +166,7 @@ def _in_order(result: PackResult, loadable: bool, on_progress: OnProgress) -> Pa
     on_progress(Progress("Finding the order", 0.0))
     stability, count, order = result.stability, len(result.placements), Order([], [])
     if loadable and stability and stability.verdict is Verdict.STABLE:
-
-        def stands(laid: np.ndarray) -> bool:
-            return under_own_weight(stage_of(stability.statics, laid)).verdict is Verdict.STABLE
-
-        order = unstacked_standing(result.solids, result.boundary, stands, DEAD_ENDS)
+        order = unstacked_standing(stability.statics, result.boundary, DEAD_ENDS)
     standing = len(order.stones) == count
     order = order if standing else unstacked(result.solids, result.boundary)
     placements = tuple(replace(result.placements[i], approach=way) for i, way in zip(*order, strict=True))

@@ -12,7 +12,7 @@ from drystone.geometry.solid import Solid
 from drystone.geometry.sweeps import first_in_the_way
 from drystone.geometry.tolerance import Tolerance
 
-RUB = 6e-3  # of a typical diagonal: how deeply a stone may brush past another
+RUB = 8e-3  # of a typical diagonal: how deeply a stone may brush past another
 RUN = 2.2  # typical diagonals: the least length of path that is checked
 WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(2000)[:32], directions(400)[6:48], directions(120)[14:48]])
 _UNKNOWN, _FREE = -2, -1

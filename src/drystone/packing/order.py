@@ -1,13 +1,15 @@
 """The order in which a pile can be loaded, found by taking it apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from drystone.arrays import Array, Bools
+from drystone.arrays import Array
 from drystone.geometry.solid import Solid
 from drystone.packing.approaches import Approaches
+from drystone.stability.stages import stage_of, stands
+from drystone.stability.statics import Statics
 
 
 class Order(NamedTuple):
@@ -29,18 +31,23 @@ def unstacked(stones: Sequence[Solid], inside: Solid) -> Order:
     return order
 
 
-def unstacked_standing(stones: Sequence[Solid], inside: Solid, stands: Callable[[Bools], bool], tries: int) -> Order:
+def unstacked_standing(
+    statics: Statics, inside: Solid, dead_ends: int, reserve: float = 1.0, first: Sequence[int] = ()
+) -> Order:
     """Take out stones so that what is left always stands, going back from dead ends a limited number of times.
 
-    The order holds the last stones to be laid, and all of them if the search got to the floor.
+    The order holds the last stones to be laid, and all of them if the search got to the floor. The stones in
+    `first` are known to go first, in that order. The container is the last of the bodies.
     """
-    ways, ranked, dead = Approaches(stones, inside), _from_the_top(stones), set[bytes]()
+    stones, tries = statics.assembly.solids[:-1], dead_ends + 1
+    ways, dead = Approaches(stones, inside), set[bytes]()
+    ranked = [stone for stone in _from_the_top(stones) if stone not in first]
     laid, path, longest = np.ones(len(stones), np.bool_), list[tuple[int, Array]](), list[tuple[int, Array]]()
     while laid.any() and tries:
-        for stone in (own for own in ranked if laid[own]):
+        for stone in [own for own in ranked if laid[own]] or [own for own in first[::-1] if laid[own]]:
             laid[stone] = False
             if laid.tobytes() not in dead and (approach := ways.clear(stone, laid)) is not None:
-                if not laid.any() or stands(laid):
+                if not laid.any() or stands(stage_of(statics, laid), reserve):
                     path.insert(0, (stone, approach))
                     longest = max(longest, path.copy(), key=len)
                     break

@@ -24,10 +24,7 @@ _ROUGH = Formulation(solver=Clarabel(tolerance=1e-6, refine=False))
 def by_coupling(statics: Statics, loading: Loading, formulation: Formulation, start: Array | None = None) -> Stability:
     """`start` is the displacement of a like state, as `Stability.displacement` gives it."""
     joints, load = ElasticJoints(statics), statics.load(loading)
-    q = None
-    if len(statics.contacts):
-        q = None if start is None else joints.solve(load, statics.motion(start))
-        q = joints.solve(load) if q is None else q
+    q = _by_newton(joints, load, start)
     found = None if q is None else _standing(joints, loading, q)
     if found and formulation.shortcuts and not formulation.pyramid:
         return found
@@ -55,6 +52,20 @@ def by_coupling(statics: Statics, loading: Loading, formulation: Formulation, st
     if statics.strength and unprestressed(yielded):  # crushing only spreads the forces
         return yielded
     return replace(result, verdict=Verdict.UNDECIDED, reason="The forces found did not pass the recheck.")
+
+
+def plainly_stable(statics: Statics, loading: Loading, start: Array | None = None) -> Stability | None:
+    """The first, quick part of the method, for a search that has no use for the reason why not."""
+    joints = ElasticJoints(statics)
+    q = _by_newton(joints, statics.load(loading), start)
+    return None if q is None else _standing(joints, loading, q)
+
+
+def _by_newton(joints: ElasticJoints, load: Array, start: Array | None) -> Array | None:
+    if not len(joints.statics.contacts):
+        return None
+    q = None if start is None else joints.solve(load, joints.statics.motion(start))
+    return joints.solve(load) if q is None else q
 
 
 def unprestressed(stability: Stability) -> bool:

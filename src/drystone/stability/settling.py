@@ -35,15 +35,15 @@ class Course(NamedTuple):
     first: Phase
     fall: Phase
     seating: Phase
+    retries: tuple[float, ...] = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for wedged stones
 
 
 FALL = Phase(0.75, 0.008, 1e-3, 150, 0.01)
 SEATING = Phase(0.75, 0.003, 3e-4, 40, 0.0)
 LOOSE = Course(Phase(0.0, 0.012, 1.5e-3, 300, 0.004), FALL, SEATING)
-DENSE = Course(
-    Phase(0.0, 0.005, 4e-4, 15, 0.02, lid=3.0), FALL._replace(skin=4e-4), SEATING
-)  # it would slump with no lid
-RETRIES = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for stones that are still creeping or wedged
+PRESSING = Phase(0.0, 0.005, 4e-4, 15, 0.02, lid=3.0)  # a dense pile would slump with no lid
+DENSE = Course(PRESSING, FALL._replace(skin=4e-4), SEATING)
+TIGHT = DENSE._replace(first=PRESSING._replace(steps=18, slow=0.0), retries=(0.75,))  # closes all the gaps that it can
 STILL = 2e-6  # a step shorter than this, in typical diagonals, is none
 
 
@@ -64,7 +64,9 @@ def settle(
     creep = Creep(assembly)
     with suppress(KeyboardInterrupt):
         _run(creep, course.first, friction, "Pressing down" if course.first.lid else "Shaking down", on_progress)
-        for share in RETRIES:
+        if course.first.lid and (settled := _judged(creep, judge)).stability.verdict is Verdict.STABLE:
+            return settled
+        for share in course.retries:
             _run(creep, course.fall._replace(friction=share), friction, "Settling", on_progress)
             _run(creep, course.seating._replace(friction=share), friction, "Seating", on_progress)
             settled = _judged(creep, judge)

@@ -9,13 +9,13 @@ from drystone.arrays import Array, Bools
 from drystone.geometry.tolerance import Tolerance
 from drystone.stability.assembly import Assembly, Body
 from drystone.stability.contacts import Contacts
-from drystone.stability.coupled import by_coupling
+from drystone.stability.coupled import by_coupling, plainly_stable
 from drystone.stability.loading import Loading
 from drystone.stability.program import Formulation
 from drystone.stability.settling import seat, seated
 from drystone.stability.statics import Statics
 from drystone.stability.survey import survey
-from drystone.stability.verdict import Stability
+from drystone.stability.verdict import Stability, Verdict
 
 ROLLING = 0.3  # typical diagonals that a stone may move as it is seated
 
@@ -38,6 +38,13 @@ def stages_of(statics: Statics) -> list[Statics]:
 def under_own_weight(statics: Statics) -> Stability:
     """The verdict on planned stones: coupled, and with something under each."""
     return seated(by_coupling(statics, Loading(), Formulation()))
+
+
+def stands(statics: Statics, reserve: float = 1.0) -> bool:
+    """Whether that verdict is plainly `stable`, and is so too with a share `reserve` of the friction."""
+    weakened = (replace(statics, friction=share * statics.friction) for share in sorted({reserve, 1.0}))
+    found = (plainly_stable(own, Loading()) for own in weakened)
+    return all(own and seated(own).verdict is Verdict.STABLE for own in found)
 
 
 class Stack:
@@ -71,10 +78,8 @@ class Stack:
     def lay(self, body: Body, contacts: Contacts) -> bool:
         """Add a seated stone, if the whole then stands."""
         bodies, contacts = (*self.bodies, body), Contacts.joined([self._contacts, contacts])
-        statics = self._statics(bodies, contacts, self._support, self._tolerance)
-        for own in (replace(statics, friction=self._reserve * statics.friction), statics):
-            if under_own_weight(own).verdict != "stable":
-                return False
+        if not stands(self._statics(bodies, contacts, self._support, self._tolerance), self._reserve):
+            return False
         self.bodies, self._contacts = bodies, contacts
         return True
 

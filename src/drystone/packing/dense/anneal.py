@@ -15,7 +15,7 @@ PRESSURES = 0.8, 0.15  # at the start and the end
 TEMPERATURES = 0.18, 0.04  # as shares of the work of pressing one stone's volume
 MARGIN = 0.05  # over the root of the pressure
 FINER = 0.85  # from this share of the way, stones have more points
-FINE = 0.3  # for a stone that could not be laid in its turn, as a share of that work
+FINE = 0.6  # for a stone that could not be laid in its turn, as a share of that work
 STAGES = 50
 SKIN = 0.02
 WHOLE = 0.15  # all stones and the lid are relaxed once changes number this share of the stones
@@ -24,8 +24,8 @@ WHOLE = 0.15  # all stones and the lid are relaxed once changes number this shar
 class Annealer:
     """Each round, every thread tries one change. Those that touch different stones are all kept."""
 
-    def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int, margin: float = MARGIN) -> None:
-        self.lot, self._pool, self._margin = lot, pool, margin
+    def __init__(self, lot: Lot, seed: int, pool: Executor, workers: int) -> None:
+        self.lot, self._pool, self.fine = lot, pool, FINE
         self.fines = np.zeros(len(lot.grades.rough.radii))
         self._movers = [Mover(lot, random) for random in np.random.default_rng(seed).spawn(workers)]
 
@@ -53,9 +53,9 @@ class Annealer:
     def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
         proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
-        press = self.lot.press(0.0, self._margin * math.sqrt(pressure), SKIN)
+        press = self.lot.press(0.0, MARGIN * math.sqrt(pressure), SKIN)
         work = pressure * float(self.lot.volumes.mean())
-        return Heat(proxies, press, pressure, share * work, 0.0 if self.lot.grip is None else FINE * work)
+        return Heat(proxies, press, pressure, share * work, 0.0 if self.lot.grip is None else self.fine * work)
 
     def press(self, poses: Poses, heat: Heat, steps: int) -> None:
         """The fewer stones are still loose, the less of the lid they have to bear."""

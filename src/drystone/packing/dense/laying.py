@@ -1,11 +1,11 @@
-"""Make a pressed pile loadable, by laying its stones one at a time while the rest are rearranged around them.
+"""Lay the stones of a pressed pile for good, one at a time.
 
-In a dense pile most stones lean on others that come later. So each is let fall onto only those already laid,
-and the one whose fall disturbs the rest least is laid next.
+In a dense pile many stones lean on others that come later. So each is let fall onto only those already laid,
+and the one that falls least is laid next.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import islice
 
@@ -24,15 +24,12 @@ from drystone.packing.dense.release import Releaser
 from drystone.stability.assembly import Body
 from drystone.stability.stages import Stack
 
-LOWEST = 6  # stones that are candidates to be laid next
-FALLS = 12  # shared among them: from a stone's own pose, and from others in the same hole
-FINALISTS = 4
-PATIENCE = 2
-DROPS = 40  # tried from above the pile, where no finalist could be laid
-HEIGHT = 0.3  # the cost of each typical diagonal of height, as a share of a stone's volume
+LOWEST = 8  # stones that are candidates to be laid next
+TURNS = 3  # other poses in its hole that each is tried in, where none will do as it lies
+DROPS = 40  # tried from above the pile, as a last resort
+SHUTTING, HEIGHT = 3.0, 0.1  # the costs, as lengths of fall, of the depth to which others are barred, and of height
 RUBBING, HOPELESS = 0.006, 0.1  # depths on a way out: passable, and not worth waiting for
-AWKWARD = 0.1  # the gain from having a stone laid, likewise, so that large ones do not wait
-RESERVE = 0.85  # each stage must also stand with this share of the friction
+RESERVE = 0.98  # each stage must also stand with this share of the friction
 GAP = 6e-4
 
 
@@ -42,29 +39,20 @@ class Layer:
         self.stack = Stack(walls_of(release.inside), Tolerance(lot.size, GAP * lot.size), friction, RESERVE)
         self.matrices: dict[int, Array] = {}  # in the order of laying
         self.approaches: list[Array] = []
-        self._waited = 0
+        self.inside, self.friction = release.inside, friction
 
-    def lay_next(self, poses: Poses, heat: Heat, falls: int) -> None:
-        """Lay one stone. Where none will do as it lies, wait for a rearrangement; then drop one in, or give it up."""
-        lot, loose = self.lot, self.lot.loose(poses)
-        lowest = loose[poses.centres[loose, 2].argsort()[:LOWEST]].tolist()
-        each = max(1, falls // len(lowest))
-        starts = ((stone, start) for stone in lowest for start in self._starts(poses, heat, stone, each))
-        tried = [(stone, trial) for stone, start in starts if (trial := self._fallen(start, stone, 20))]
-        tried.sort(key=lambda pair: self._cost(poses, heat, *pair))
-        for stone, trial in tried[:FINALISTS]:
-            if self._laid(poses, stone, trial):
-                break
-        else:
-            self._waited += 1
-            if self._waited <= PATIENCE:
-                return
-            drops = sorted(
-                filter(None, islice(self._drops(poses, lowest[0]), DROPS)), key=lambda own: own.centres[lowest[0], 2]
-            )
-            if not any(self._laid(poses, lowest[0], trial) for trial in drops):
-                poses.present[lowest[0]] = lot.movable[lowest[0]] = False
-        self._waited = 0
+    def lay_next(self, poses: Poses, among: Ints, limit: float) -> bool:
+        """Lay one of these stones much as it lies, unless each would cost more than the limit."""
+        return self._lay_best(poses, ((stone, poses) for stone in _lowest(poses, among)), limit)
+
+    def force_next(self, poses: Poses, heat: Heat) -> None:
+        """Lay a stone in any pose, or drop one in, or give one up."""
+        lot, lowest = self.lot, _lowest(poses, self.lot.loose(poses))
+        starts = ((a, self._mover.turned(poses, heat, a) if k else poses) for a in lowest for k in range(1 + TURNS))
+        if not self._lay_best(poses, starts, math.inf):
+            drops, stone = list(filter(None, islice(self._drops(poses, lowest[0]), DROPS))), lowest[0]
+            if not any(self._laid(poses, stone, own) for own in sorted(drops, key=lambda own: own.centres[stone, 2])):
+                poses.present[stone] = lot.movable[stone] = False
         for stone in lot.loose(poses).tolist():
             if lot.shut_in(poses, stone) > HOPELESS:
                 self._release.lift(poses, stone)
@@ -74,10 +62,10 @@ class Layer:
         other.stack, other.matrices, other.approaches = copy(self.stack), dict(self.matrices), list(self.approaches)
         return other
 
-    def _starts(self, poses: Poses, heat: Heat, stone: int, count: int) -> Iterator[Poses]:
-        yield poses
-        for _ in range(count - 1):
-            yield self._mover.turned(poses, heat, stone)
+    def _lay_best(self, poses: Poses, starts: Iterable[tuple[int, Poses]], limit: float) -> bool:
+        fallen = ((stone, trial) for stone, start in starts if (trial := self._fallen(start, stone, 20)))
+        ranked = sorted(((self._cost(poses, *own), *own) for own in fallen), key=lambda own: own[0])
+        return any(cost < limit and self._laid(poses, stone, trial) for cost, stone, trial in ranked)
 
     def _drops(self, poses: Poses, stone: int) -> Iterator[Poses | None]:
         random, radius = self._mover.random, self.lot.grades.rough.radii[stone]
@@ -99,23 +87,19 @@ class Layer:
         trial = alone._replace(present=poses.present.copy(), room=poses.room.copy())
         return None if lot.shut_in(trial, stone) > RUBBING else trial
 
-    def _cost(self, poses: Poses, heat: Heat, stone: int, trial: Poses) -> float:
-        """The energy that the others gain once they have given way, and volume for what else is lost."""
-        lot, near = self.lot, self._around(poses, stone, trial)
-        before = relax(heat.proxies, poses.copy(), heat.press, near, 0, math.inf)
-        after = relax(heat.proxies, trial, heat.press, near, 25, math.inf)
+    def _cost(self, poses: Poses, stone: int, trial: Poses) -> float:
+        lot, radii = self.lot, self.lot.grades.rough.radii
+        fell = norm(trial.centres[stone] - poses.centres[stone]) + 0.3 * norm(
+            (trial.turns - poses.turns)[stone].ravel()
+        )
+        others = np.setdiff1d(lot.loose(poses), stone)
+        near = others[norm(poses.centres[others] - trial.centres[stone]) < radii[others] + radii[stone]].tolist()
+        before = sum(max(RUBBING, lot.shut_in(poses, other)) for other in near)
         lot.movable[stone] = False
-        after += heat.fine * lot.footing(trial, heat.press, near).sum()
+        after = sum(max(RUBBING, lot.shut_in(trial, other)) for other in near)
         lot.movable[stone] = True
-        before += heat.fine * lot.footing(poses, heat.press, np.append(near, stone)).sum()
-        over = max(0.0, lot.top(trial._replace(present=np.arange(len(trial.present)) == stone)) - poses.room[2])
-        lost = 0.5 * over * lot.area + HEIGHT * lot.volumes.mean() * trial.centres[stone, 2]
-        return after - before + heat.pressure * float(lost - AWKWARD * lot.volumes[stone])
-
-    def _around(self, poses: Poses, stone: int, trial: Poses) -> Ints:
-        loose, radii = np.setdiff1d(self.lot.loose(poses), stone), self.lot.grades.rough.radii
-        apart = np.minimum(*(norm(poses.centres[loose] - own.centres[stone]) for own in (poses, trial)))
-        return np.array(loose[apart < radii[loose] + radii[stone]])
+        above = poses.centres[stone, 2] - poses.centres[lot.loose(poses), 2].min()
+        return float(fell + SHUTTING * (after - before) + HEIGHT * above)
 
     def _laid(self, poses: Poses, stone: int, trial: Poses) -> bool:
         """Seat it on the original meshes, find its way in, and see that the stage stands."""
@@ -138,3 +122,7 @@ class Layer:
         poses.turns[:], poses.centres[:] = trial.turns, trial.centres
         poses.turns[stone], poses.centres[stone] = seated.turns[stone], seated.centres[stone]
         return True
+
+
+def _lowest(poses: Poses, stones: Ints) -> list[int]:
+    return list(stones[poses.centres[stones, 2].argsort()[:LOWEST]].tolist())

@@ -86,7 +86,7 @@ class Lot:
         return bool(poses.room[2] >= self.room[2])
 
     def relax(self, proxies: Proxies, poses: Poses, press: Press, steps: int) -> None:
-        """Relax every stone. The lid presses only while none is left out, between stones laid for good and the container's top."""
+        """The lid presses only while no stone is left out. It stays above laid stones, and in the container."""
         if not self.spare(poses).size:
             relax(proxies, poses, press, self.loose(poses), steps, math.inf)
         least = self.room[2] if self.spare(poses).size else self.top(self.without_loose(poses))
@@ -112,12 +112,9 @@ class Lot:
     def matrices(self, poses: Poses) -> dict[int, Array]:
         found = {}
         for i in self.laid(poses).tolist():
-            left, _, right = np.linalg.svd(
-                poses.turns[i] @ self.axes[i]
-            )  # many small turns have left it not quite rigid
-            found[i] = rigid(
-                left @ right, self.origin + self.size * poses.centres[i] - left @ right @ self.stones[i].centroid
-            )
+            left, _, right = np.linalg.svd(poses.turns[i] @ self.axes[i])
+            turn = left @ right  # many small turns have left it not quite rigid
+            found[i] = rigid(turn, self.origin + self.size * poses.centres[i] - turn @ self.stones[i].centroid)
         return found
 
     def top(self, poses: Poses) -> float:

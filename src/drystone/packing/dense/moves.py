@@ -52,7 +52,7 @@ class Mover:
         self._wild = _random_turns(random, 1024, lot.spins)
 
     def change(self, poses: Poses, heat: Heat, fines: Array) -> Change | None:
-        """Fit moves until one looks promising, and then let its neighbours give way. `fines` are those of each stone."""
+        """Fit moves until one looks promising, and then let its neighbours give way. Each stone has a fine."""
         laid, spare = self.lot.loose(poses), self.lot.spare(poses)
         kinds = FILLING if self.lot.full(poses) else SHARES
         for _ in range(PATIENCE):

@@ -43,7 +43,7 @@ class Releaser:
         for _ in range(1 + len(lot)):
             for pressure in EASING:
                 lot.relax(lot.grades.middling, poses, lot.press(pressure, 2 * MARGIN, 0.01), 200)
-            laid = lot.laid(poses)
+            laid = lot.loose(poses)
             crowded = lot.full(poses) and poses.shares[laid].sum() > CROWDED * len(laid)
             stuck = laid[poses.shares[laid] > LOCKED] if not crowded else laid
             if not len(stuck) and not len(stuck := self._parted(poses)):
@@ -74,7 +74,7 @@ class Releaser:
                     more[key] = 1.3 * more.get(key, 0.0) + WIDENING
                 if not len(flagged) or max(more.values()) > HOPELESS:
                     break
-        return np.intersect1d(flagged, lot.laid(poses))
+        return np.intersect1d(flagged, lot.loose(poses))
 
     def lift(self, poses: Poses, stone: int) -> None:
         """Onto the top of an open container, or out of a closed one."""

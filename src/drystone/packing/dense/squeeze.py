@@ -13,11 +13,11 @@ from drystone.geometry.solid import Solid
 from drystone.packing.construction import TOO_BIG, Layout, construct, is_dressed
 from drystone.packing.container import Box, inside_of, true_density
 from drystone.packing.dense.anneal import Annealer
-from drystone.packing.dense.laying import Layer
 from drystone.packing.dense.loading import plan
 from drystone.packing.dense.lot import Lot
 from drystone.packing.dense.moves import Mover
 from drystone.packing.dense.overlap import Poses
+from drystone.packing.dense.peeling import Load
 from drystone.packing.dense.release import Releaser
 from drystone.packing.terms import Terms
 from drystone.search import Budget, Iterations, Progress, Search, Seconds
@@ -70,10 +70,10 @@ class Squeeze:
                 self._checkpoint()
         return self._layout()
 
-    def lay(self, friction: float) -> tuple[Layout, Layer]:
+    def lay(self, friction: float) -> tuple[Layout, Load]:
         """A loadable pile, in order."""
-        layer = plan(self.lot, self._poses, self._release, friction, self._search)
-        return self._with_reasons(layer.matrices), layer
+        load = plan(self.lot, self._poses, self._release, friction, self._search)
+        return self._with_reasons(load.matrices), load
 
     def _checkpoint(self) -> None:
         found = self._release(self._poses)

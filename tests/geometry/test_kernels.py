@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from builders import hull, turn
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear, nnls
 
 from drystone.geometry import forest as trees
 from drystone.geometry import primitives
@@ -18,8 +18,9 @@ from drystone.geometry.touches import Features, Limits, find_touches
 def separation(one, other):
     """The shortest step between two convex hulls: the least-norm point in the hull of their differences."""
     steps = (np.atleast_2d(other)[None] - np.atleast_2d(one)[:, None]).reshape(-1, 3)
-    weights = nnls(np.vstack([steps.T, np.ones(len(steps))]), np.array([0.0, 0, 0, 1]))[0]
-    return weights @ steps / weights.sum()
+    problem = np.vstack([steps.T, np.ones(len(steps))]), np.array([0.0, 0, 0, 1])
+    tries = nnls(*problem)[0], lsq_linear(*problem, (0, np.inf), "bvls").x.clip(0)  # either may stall on a tie
+    return min((weights @ steps / weights.sum() for weights in tries), key=np.linalg.norm)
 
 
 def apart(one, other):

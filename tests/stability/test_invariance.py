@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from builders import PORTAL, SURVEY, arch, cube, prism, scaled, slab, subdivided, turn
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from drystone import check
@@ -29,6 +29,7 @@ MODELS = {
     shift=st.sampled_from([(0, 0, 0), (-30, 7, -12), SURVEY]),
     seed=st.integers(0, 1000),
 )
+@example(factor=1, density=1.0, yaw=182.0, shift=SURVEY, seed=0)  # rounding makes a wedge of parallel faces
 def test_units_density_position_yaw_order_and_triangulation_change_nothing(
     name, method, factor, density, yaw, shift, seed
 ):

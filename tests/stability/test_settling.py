@@ -6,7 +6,7 @@ from drystone import Body, overlaps
 from drystone.shapes import rubble
 from drystone.stability.assembly import Assembly
 from drystone.stability.clearance import clearances
-from drystone.stability.settling import settle
+from drystone.stability.settling import FALL, LOOSE, settle
 
 
 def settled(solids, friction=0.84, **options):
@@ -21,7 +21,7 @@ def test_a_tilted_cube_falls_onto_its_face():
 
 
 def test_what_stands_already_is_not_moved():
-    matrices, _ = settled([slab(), cube("cube")], shake=True)
+    matrices, _ = settled([slab(), cube("cube")])
     assert (matrices == np.eye(4)).all()
 
 
@@ -29,7 +29,7 @@ def test_what_stands_already_is_not_moved():
 def test_friction_decides_whether_a_block_slides_down_a_ramp(friction, slides):
     ramp = turn("y", 20)
     solids = [slab(), cube("support_stop", 2, -1, 0, (1, 3, 2)), cube("block", 0, 0, 0.01, (1, 1, 0.3))]
-    matrices, stability = settled([solid.moved(ramp) for solid in solids], friction)
+    matrices, stability = settled([solid.moved(ramp) for solid in solids], friction, course=LOOSE._replace(first=FALL))
     assert stability.verdict == "stable"
     assert (ramp.T @ matrices[2] @ ramp)[0, 3] == pytest.approx(1.0 if slides else 0.0, abs=0.01)
 

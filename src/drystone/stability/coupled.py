@@ -77,6 +77,8 @@ def unprestressed(stability: Stability) -> bool:
 
 
 def _standing(joints: ElasticJoints, loading: Loading, q: Array) -> Stability | None:
+    if joints.runs_away(q):
+        return None
     response = joints.respond(q)
     found = standing(joints.statics, loading, response.f, response.pulls)
     reason = "The loads alone call up forces that balance every body."

@@ -17,6 +17,7 @@ from drystone.stability.statics import Statics
 SHEAR_STIFFNESS = 0.5  # over the normal stiffness
 MOST_STEPS = 150
 STAGE_STEPS = 12
+FARTHEST = 1e5  # that a body may slide on what presses it, over the most that it is pressed
 
 
 class Response(NamedTuple):
@@ -63,6 +64,15 @@ class ElasticJoints:
             np.column_stack([normal, share[:, None] * trial]).ravel(), taut - spent, tangent, tightening - yielding
         )
 
+    def runs_away(self, q: Array) -> bool:
+        """Faces that are parallel but for rounding would wedge a body, were it let slide without limit."""
+        u, contacts = (self._motions @ q).reshape(-1, 3), self.statics.contacts
+        slid, pressed = np.zeros((2, len(self.statics.assembly.bodies)))
+        for side in (contacts.a, contacts.b):
+            np.maximum.at(slid, side, np.hypot(u[:, 1], u[:, 2]) * (u[:, 0] < 0))
+            np.maximum.at(pressed, side, -u[:, 0])
+        return bool((slid > FARTHEST * pressed).any())
+
     def solve(self, load: Array, start: Array | None = None, tau: float = 0.1) -> Array | None:
         """A motion whose forces balance the load, or None. With no start, that of glued joints is taken."""
         self.steps = 0
@@ -76,7 +86,8 @@ class ElasticJoints:
             return start
         for _ in range(3):
             if (q := self._stage(load, start, tau)) is not None:
-                return self._sharpen(load, q, tau)
+                q = self._sharpen(load, q, tau)
+                return None if q is None or self.runs_away(q) else q
             tau *= 5
         return None
 

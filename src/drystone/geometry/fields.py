@@ -28,16 +28,21 @@ class Field(NamedTuple):
 def distance_field(vertices: Array, triangles: Ints, pitch: float, pad: float) -> Field:
     """On a grid that reaches at least `pad` beyond the surface's box."""
     low, high = vertices.min(axis=0) - pad - pitch, vertices.max(axis=0) + pad + pitch
-    nx, ny, nz = counts = 2 * np.ceil((high - low) / (2 * pitch)).astype(np.int64) + 1
+    counts = 2 * np.ceil((high - low) / (2 * pitch)).astype(np.int64) + 1
     origin = (low + high - (counts - 1) * pitch) / 2
-    points = (vertices - origin) / pitch
+    return Field(np.float32(pitch) * distances_in_cells((vertices - origin) / pitch, triangles, counts), origin, pitch)
+
+
+def distances_in_cells(points: Array, triangles: Ints, counts: Ints) -> Floats:
+    """At whole coordinates from the origin, on a grid that holds the surface."""
+    nx, ny, nz = counts
     squares, feet = np.full((nx, ny, nz), np.inf, np.float32), np.full((nx, ny, nz, 3), 1e6, np.float32)
     _near_surface(points, triangles, squares, feet)
     _spread(squares, feet)
     inside = unpacked(voxelise(points + 0.5, triangles).inside)[:, :, :nz]
-    values = np.sqrt(squares) * np.float32(pitch)
+    values = np.sqrt(squares)
     values[: inside.shape[0], : inside.shape[1], : inside.shape[2]][inside] *= -1
-    return Field(values, origin, pitch)
+    return values
 
 
 @kernel

@@ -27,9 +27,13 @@ def ridge_points(solid: Solid, spacing: float, *, valleys: bool = False) -> Arra
     return np.vstack([solid.vertices[np.union1d(tail, head)], along])
 
 
-def spread_out(points: Array, count: int, extremes: int = 0) -> Array:
-    """Some of the points, in an order of which any first part covers them evenly. The outermost lead."""
-    first = np.unique((points @ directions(extremes).T).argmax(axis=0)) if len(points) else np.zeros(0, np.int64)
+def spread_out(points: Array, count: int, extremes: int = 0, leading: int = 0) -> Array:
+    """Some of the points, in an order of which any first part covers them evenly. 
+
+    It starts with the `leading` points that are given first, and the outermost in so many directions.
+    """
+    outermost = (points @ directions(extremes).T).argmax(axis=0) if len(points) else np.zeros(0, np.int64)
+    first = np.union1d(np.arange(leading), outermost)
     return points[_farthest(np.ascontiguousarray(points.T), first, min(count, len(points)))]
 
 

@@ -20,7 +20,7 @@ INSET = 0.25  # of the overlap tolerance: meshes are shrunk by this, so that an 
 EAGERNESS = 4.0  # a body in free fall would go this many strides, were it not held to one
 PARTING = 3.0  # the most force, in weights of the whole pile, that restores a pair's skin
 HALVINGS = 4
-_SOLVER = Clarabel(max_iterations=40, tolerance=1e-5, refine=False)
+_SOLVER = Clarabel(max_iterations=40, tolerance=1e-5, refine=False, large=15_000)
 
 
 class Gait(NamedTuple):

@@ -1,4 +1,4 @@
-"""Stone held by weight and friction alone: does it stand, and how tightly does it pack?
+"""Stone held by weight and friction alone: does it stand, how tightly does it pack, and how does it make a wall?
 
 Names are imported on first use, so that importing the package costs nothing.
 """
@@ -36,6 +36,13 @@ if TYPE_CHECKING:
     from drystone.stability.friction import Pyramid as Pyramid
     from drystone.stability.margins import Margin as Margin
     from drystone.stability.verdict import Verdict as Verdict
+    from drystone.files.poses import read_as_built as read_as_built
+    from drystone.jobs.wall_result import WallResult as WallResult
+    from drystone.jobs.walling import Waller as Waller
+    from drystone.jobs.walling import wall as wall
+    from drystone.walling.backfill import Backfill as Backfill
+    from drystone.walling.craft import Craft as Craft
+    from drystone.walling.envelope import Envelope as Envelope
 
 __version__ = "0.1.0"
 
@@ -62,5 +69,11 @@ _MODULES = {
     "stability.friction": "Pyramid",
     "stability.margins": "Margin",
     "stability.verdict": "Verdict",
+    "files.poses": "read_as_built",
+    "jobs.wall_result": "WallResult",
+    "jobs.walling": "Waller wall",
+    "walling.backfill": "Backfill",
+    "walling.craft": "Craft",
+    "walling.envelope": "Envelope",
 }
 offer(__name__, _MODULES)

@@ -76,17 +76,13 @@ def pack(
 
     if (box is None) == (container is None) or (box is not None and len(box) not in (2, 3)):
         raise InputError("one container is needed", "Give --box WIDTH DEPTH [HEIGHT] or --container MESH")
-    if time is not None and iterations is not None:
-        raise InputError("there are two rules for when to stop", "Give --time or --iterations")
+    stop = options.stop_rule(time, iterations)
     limit = None if max_mass is None else parse_quantity(max_mass, KILOGRAMS, "--max-mass", "a mass")
     apart = parse_length(clearance, "--clearance")
     sides = [parse_length(side, "--box") for side in box or ()]
     folder = options.result_folder(out, stones)
     with progress(quiet) as report:
-        space = drystone.read(container, units=units, up=up) if container else drystone.Model(())
-        if len(space) > 1:
-            problem = f"it holds {len(space)} bodies ({listing([solid.name for solid in space])})"
-            raise InputError(problem, "Save the space to fill as one closed mesh", file=container or "")
+        space = options.one_body(container, units, up) if container else drystone.Model(())
         lot = drystone.read(*stones, units=units, up=up)
         table = drystone.read_stock(values, [stone.name for stone in lot]) if values else None
         worth: dict[str, Any] = {"values": table.values} if table and table.values else {}
@@ -102,7 +98,7 @@ def pack(
             copies={stone.name: copies * table.copies.get(stone.name, 1) for stone in lot} if table else copies,
             friction=friction,
             density=density,
-            stop=Seconds(time) if time is not None else None if iterations is None else Iterations(iterations),
+            stop=stop,
             seed=seed,
             workers=workers,
             on_progress=report,

@@ -16,10 +16,12 @@ from drystone.files.writing import write_files
 from drystone.geometry.solid import Solid
 
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
-LOADING = "loading.csv"
+LOADING, LEFTOVERS, STAGES = "loading.csv", "leftovers.csv", "stages.npz"
+SHEET, SHEET_PAGES = "build-sheet.csv", "build-sheet.html"
 _FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
-_JOINTS = [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
-_OWN = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, "joints.csv", "reactions.csv", *_JOINTS)
+_JOINTS = ["joints.csv", "reactions.csv"]
+_JOINTS += [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
+_OWN = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, LEFTOVERS, STAGES, SHEET, SHEET_PAGES, *_JOINTS)
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 

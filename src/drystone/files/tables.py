@@ -24,8 +24,9 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\ufeff" + text.getvalue()
 
 
-def read_points(path: Path, units: str | None = None) -> list[tuple[float, float]]:
-    """Rows of x and z, in metres. Titles, blank rows and comments are passed over, and a header may name units."""
+def read_points(path: Path, units: str | None = None, *, plan: bool = False) -> list[tuple[float, float]]:
+    """Rows of x and z, or of x and y in a plan, in metres. Titles and comments are passed over."""
+    second, other, least = ("y", "z", 2) if plan else ("z", "y", 3)
     text = _COMMENT.sub("", unicodedata.normalize("NFKC", read_text(path)))
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
     last = lines[-1][1].strip() if lines else ""
@@ -41,22 +42,22 @@ def read_points(path: Path, units: str | None = None) -> list[tuple[float, float
         names = [re.fullmatch(r"([xyz])(?:[\s_]*[(\[]?(m|cm|mm|in|ft)[)\]]?)?", cell.lower()) for cell in cells]
         named = {name[1]: k for k, name in enumerate(names) if name}
         if "x" in named and len(named) > 1:
-            columns, width = [named["x"], named.get("z", named.get("y", 1))], len(cells)
+            columns, width = [named["x"], named.get(second, named.get(other, 1))], len(cells)
             scales = [METRES[units or name[2] or "m"] for k in columns if (name := names[k])]
             continue
         if not points and not any(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell, re.IGNORECASE) for cell in cells):
             continue
         cells = cells if width else [cell for cell in cells if cell]
         if any(cells[width or 2 :]):
-            remedy = "Give two, or head the columns x and z. With decimal commas, part the columns by semicolons"
+            remedy = f"Give two, or head them x and {second}. With decimal commas, part the columns by semicolons"
             raise InputError(f"it has {len(cells)} values", remedy, **where)
         try:
             x, z = (scale * float(cells[k].replace(",", ".")) for k, scale in zip(columns, scales, strict=True))
         except (ValueError, IndexError):
             x = z = math.nan
         if not math.isfinite(x + z):
-            raise InputError(f"'{line.strip()[:60]}' is not a point", "Give x and z as plain numbers", **where)
+            raise InputError(f"'{line.strip()[:60]}' is not a point", f"Give x and {second} as plain numbers", **where)
         points.append((x, z))
-    if len(points) < 3:
-        raise InputError("it holds fewer than three points", "Give x and z on each line", file=path)
+    if len(points) < least:
+        raise InputError(f"it holds fewer than {'two' if plan else 'three'} points", f"Give x and {second} on each line", file=path)
     return points

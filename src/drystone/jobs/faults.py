@@ -1,6 +1,6 @@
 """The ways in which a result's geometry or evidence can fail its claims. Each fault is a sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +9,12 @@ from drystone.arrays import Array, norm
 from drystone.errors import listing
 from drystone.geometry.proximity import nearer_than, overlaps
 from drystone.geometry.tolerance import Tolerance
-from drystone.jobs.pack_result import PackResult
+from drystone.jobs.pack_result import PackResult, Placement
 from drystone.packing.approaches import Approaches
 from drystone.packing.container import inside_of, walls_of
 from drystone.report.summary import count, metres
 from drystone.stability.assembly import CONTAINER
+from drystone.stability.clearance import clearances
 from drystone.stability.contacts import Contacts
 from drystone.stability.coupled import unprestressed
 from drystone.stability.evidence import BALANCE, SLIP, collapses, crushed, imbalance, slip
@@ -25,16 +26,8 @@ from drystone.stability.verdict import Stability, Verdict
 
 def pack_faults(result: PackResult) -> Iterator[str]:
     tolerance, (low, high) = Tolerance.of(result.solids), result.boundary.bounds
-    for placement in result.placements:
-        solid, turn, shift = placement.body.solid, placement.matrix[:3, :3], placement.matrix[:3, 3]
-        if not np.allclose(turn @ turn.T, np.eye(3), rtol=0, atol=1e-9) or np.linalg.det(turn) < 0:
-            yield f"{solid.name}: its matrix is not a rigid motion."
-        elif placement.witness is not None:
-            misses = norm(solid.vertices - (placement.witness @ turn.T + shift)[:, None]).min(axis=1)
-            if misses.max() > 10 * tolerance.weld:
-                yield f"{solid.name} is not where its matrix puts it."
-        if placement.body.fixed:
-            yield f"{solid.name} is held fixed, which a planned stone never is."
+    yield from placement_faults(result.placements, tolerance)
+    for solid in result.solids:
         if (solid.bounds[1] < low).any() or (solid.bounds[0] > high).any():
             yield f"{solid.name} lies outside the container."
     if result.box:
@@ -59,12 +52,29 @@ def pack_faults(result: PackResult) -> Iterator[str]:
     if result.loadable and (result.blocked or result.verdict is not Verdict.STABLE):
         yield "It is called loadable, but is blocked or not stable."
     if result.stability:
-        if result.stability.assembly.tolerance.gap > 1.001 * tolerance.gap:
-            yield f"The contact gap is wider than the {metres(tolerance.gap)} that a planned pile may use."
-        hanging = [name for name, clearance in result.clearances.items() if clearance is None]
-        if hanging and result.verdict is Verdict.STABLE:
-            yield f"Nothing lies under {listing(hanging)}."
-        yield from verdict_faults(result.stability, result.friction)
+        yield from planned_faults(result.stability, result.friction, tolerance)
+
+
+def placement_faults(placements: Sequence[Placement], tolerance: Tolerance) -> Iterator[str]:
+    for placement in placements:
+        solid, turn, shift = placement.body.solid, placement.matrix[:3, :3], placement.matrix[:3, 3]
+        if not np.allclose(turn @ turn.T, np.eye(3), rtol=0, atol=1e-9) or np.linalg.det(turn) < 0:
+            yield f"{solid.name}: its matrix is not a rigid motion."
+        elif placement.witness is not None:
+            misses = norm(solid.vertices - (placement.witness @ turn.T + shift)[:, None]).min(axis=1)
+            if misses.max() > 10 * tolerance.weld:
+                yield f"{solid.name} is not where its matrix puts it."
+        if placement.body.fixed:
+            yield f"{solid.name} is held fixed, which a planned stone never is."
+
+
+def planned_faults(stability: Stability, friction: float, tolerance: Tolerance) -> Iterator[str]:
+    if stability.assembly.tolerance.gap > 1.001 * tolerance.gap:
+        yield f"The contact gap is wider than the {metres(tolerance.gap)} that planned stones may use."
+    hanging = [name for name, clearance in clearances(stability).items() if clearance is None]
+    if hanging and stability.verdict is Verdict.STABLE:
+        yield f"Nothing lies under {listing(hanging)}."
+    yield from verdict_faults(stability, friction)
 
 
 def approach_faults(result: PackResult) -> Iterator[str]:

@@ -10,8 +10,9 @@ from drystone.files.schema import ResultRecord, ShipmentRecord
 from drystone.jobs.check_result import CheckResult, check_result_from
 from drystone.jobs.pack_result import PackResult, pack_result_from
 from drystone.jobs.shipment import Shipment
+from drystone.jobs.wall_result import WallResult, wall_result_from
 
-Result: TypeAlias = CheckResult | PackResult | Shipment
+Result: TypeAlias = CheckResult | PackResult | WallResult | Shipment
 
 
 def load(folder: Location) -> Result:
@@ -24,6 +25,8 @@ def result_from(path: Path, record: ResultRecord | ShipmentRecord) -> Result:
         return check_result_from(record, read_folder(path, record))
     if record.job == "pack":
         return pack_result_from(record, read_folder(path, record))
+    if record.job == "wall":
+        return wall_result_from(record, read_folder(path, record), path)
     containers = []
     for own in (container_folder(path, k + 1) for k in range(record.containers)):
         if not isinstance(found := load(own), PackResult):

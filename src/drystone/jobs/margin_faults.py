@@ -25,12 +25,15 @@ def margin_faults(result: CheckResult) -> Iterator[str]:
     if result.movement and not _alike(result.movement, result.stability.loading):
         yield "Movement: its loads are not those of the verdict."
     for margin in result.margins:
-        if margin.value is not None and math.isfinite(margin.value) and margin.kind != "safety factor":
-            yield from (f"{margin.name.capitalize()}: {fault}" for fault in _faults(margin, margin.value, result))
+        faults = figure_faults(margin, result.dead, result.stability.loading)
+        yield from (f"{margin.name.capitalize()}: {fault}" for fault in faults)
 
 
-def _faults(margin: Margin, value: float, result: CheckResult) -> Iterator[str]:
-    state, live = margin.state, margin.live
+def figure_faults(margin: Margin, dead: Loading, verdicts: Loading) -> Iterator[str]:
+    """Whether a margin's forces are for the dead load and its own, or else for the loads of the verdict."""
+    value, state, live = margin.value, margin.state, margin.live
+    if value is None or not math.isfinite(value) or margin.kind == "safety factor":
+        return
     if not state or state.forces is None:
         if value or not live:
             yield "no forces are given."
@@ -39,15 +42,15 @@ def _faults(margin: Margin, value: float, result: CheckResult) -> Iterator[str]:
         yield "its forces are not by the coupled method."
     if margin.kind in ("load factor", "tilt"):
         factor = _factor(margin, value)
-        if not live or not _alike(state, result.dead + factor * live):
+        if not live or not _alike(state, dead + factor * live):
             yield "its forces are for other loads than the figure says."
         elif margin.upper is not None:
             upper = (
-                None if state.mechanism is None else factor_by_work(state.statics, state.mechanism, result.dead, live)
+                None if state.mechanism is None else factor_by_work(state.statics, state.mechanism, dead, live)
             )
             if upper is None or not math.isclose(upper, _factor(margin, margin.upper), rel_tol=1e-6, abs_tol=1e-9):
                 yield "the work of its mechanism gives another figure."
-    elif not _alike(state, result.stability.loading):
+    elif not _alike(state, verdicts):
         yield "its loads are not those of the verdict."
     elif margin.kind != "least friction":
         thrust = -state.forces[list(margin.contacts)].sum(axis=0) @ bearing(margin.where or 0.0)

@@ -155,6 +155,7 @@ def _settled(result: PackResult, on_progress: OnProgress) -> PackResult:
 
     assembly = Assembly([*(p.body for p in result.placements), walls_of(result.boundary)])
     course = settling.DENSE if result.method == "dense" else settling.LOOSE
+    course = settling.VAST if len(result.placements) > settling.MANY and result.method == "dense" else course
     motions, stability = settling.settle(assembly, result.friction, judge, course, on_progress)
     moved = zip(result.placements, stability.assembly.bodies, motions, strict=False)
     placements = tuple(replace(p, body=body, matrix=motion @ p.matrix) for p, body, motion in moved)

@@ -16,6 +16,8 @@ from drystone.jobs.loading import Result, result_from
 from drystone.jobs.margin_faults import margin_faults
 from drystone.jobs.pack_result import PackResult
 from drystone.jobs.shipment import Shipment
+from drystone.jobs.wall_faults import wall_approach_faults, wall_faults
+from drystone.jobs.wall_result import WallResult
 from drystone.report.summary import Summary, count
 from drystone.stability.verdict import Verdict
 
@@ -53,6 +55,8 @@ def verify(folder: Location) -> Verification:
     assert record.job != "shipment"
     if isinstance(result, PackResult):
         faults = [*pack_faults(result), *approach_faults(result)]
+    elif isinstance(result, WallResult):
+        faults = [*wall_faults(result), *wall_approach_faults(result)]
     else:
         faults = [*verdict_faults(result.stability, result.friction), *margin_faults(result)]
     return Verification(result, (*_misstated(record, result), *faults))
@@ -66,9 +70,9 @@ def _shipment_faults(path: Path, shipment: Shipment) -> Iterator[str]:
         yield f"Listed more than once: {listing(twice)}."
 
 
-def _misstated(record: ResultRecord, result: CheckResult | PackResult) -> Iterator[str]:
+def _misstated(record: ResultRecord, result: CheckResult | PackResult | WallResult) -> Iterator[str]:
     """The figures in `result.json` that the meshes do not give."""
-    solids = result.solids if isinstance(result, PackResult) else [body.solid for body in result.bodies]
+    solids = [body.solid for body in result.bodies] if isinstance(result, CheckResult) else result.solids
     figures = [(f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, solids, strict=True)]
     if record.job == "pack" and isinstance(result, PackResult):
         figures.append(("The density", record.packing_density, result.density))
@@ -78,7 +82,9 @@ def _misstated(record: ResultRecord, result: CheckResult | PackResult) -> Iterat
             and math.dist(record.centre_of_mass, result.centre_of_mass) > 1e-6 * result.used_height
         ):
             yield "The centre of mass is not where it is given."
-    if record.job == "check" and isinstance(result, CheckResult) and record.stability.tilt_degrees is not None:
+    if record.job == "wall" and isinstance(result, WallResult):
+        figures.append(("The fill", record.fill, result.fill))
+    if record.stability and not isinstance(result, PackResult) and record.stability.tilt_degrees is not None:
         figures.append(("The tilt", record.stability.tilt_degrees, result.tilt_degrees or 0.0))
     for what, stated, measured in figures:
         if not math.isclose(stated, measured, rel_tol=1e-6):

@@ -12,7 +12,9 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 60em; margi
 h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin-top: 2em }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .15em 1.2em .15em 0; text-align: left; vertical-align: top; border-bottom: 1px solid #ddd }
-td.number { text-align: right } svg { max-width: 100%; height: auto }
+td.number { text-align: right } svg, figure img { max-width: 100%; height: auto }
+figure { margin: 1.5em 0 } figure, tr { break-inside: avoid } pre { font-size: .72em; margin: 0 }
+@media print { body { font-size: 9pt; margin: 0 } }
 """
 
 

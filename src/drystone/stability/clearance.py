@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from drystone.arrays import Array
 from drystone.stability.verdict import Stability
 
 SEAT = 0.02  # the least upward part of a normal on which a body can be said to rest
@@ -20,7 +21,11 @@ def clearances(stability: Stability) -> dict[str, float | None]:
     found: dict[str, float | None] = {}
     for body in assembly.free:
         plan = (contacts.points[upper == body] - assembly.centroids[body])[:, :2]
-        hull, centre = shapely.convex_hull(shapely.multipoints(plan)), shapely.Point(0, 0)
-        signed = hull.boundary.distance(centre) if hull.area and hull.covers(centre) else -hull.distance(centre)
-        found[assembly.names[body]] = signed if len(plan) else None
+        found[assembly.names[body]] = signed_clearance(plan) if len(plan) else None
     return found
+
+
+def signed_clearance(plan: Array) -> float:
+    """How far the origin lies inside the hull of some points."""
+    hull, centre = shapely.convex_hull(shapely.multipoints(plan)), shapely.Point(0, 0)
+    return float(hull.boundary.distance(centre) if hull.area and hull.covers(centre) else -hull.distance(centre))

@@ -44,6 +44,8 @@ LOOSE = Course(Phase(0.0, 0.012, 1.5e-3, 300, 0.004), FALL, SEATING)
 PRESSING = Phase(0.0, 0.005, 4e-4, 15, 0.02, lid=3.0)  # a dense pile would slump with no lid
 DENSE = Course(PRESSING, FALL._replace(skin=4e-4), SEATING)
 TIGHT = DENSE._replace(first=PRESSING._replace(steps=18, slow=0.0), retries=(0.75,))  # closes all the gaps that it can
+VAST = Course(PRESSING, DENSE.fall._replace(slow=0.02), SEATING._replace(steps=12), (0.5,))  # a step takes seconds
+MANY, FEW = 200, 40  # bodies: in a vast pile, and that are seated again by themselves
 STILL = 2e-6  # a step shorter than this, in typical diagonals, is none
 
 
@@ -70,9 +72,22 @@ def settle(
             _run(creep, course.fall._replace(friction=share), friction, "Settling", on_progress)
             _run(creep, course.seating._replace(friction=share), friction, "Seating", on_progress)
             settled = _judged(creep, judge)
+            for _ in range(4 if len(assembly.free) > MANY else 0):
+                settled = _reseated(settled, share * friction, judge)
             if settled.stability.verdict is Verdict.STABLE:
                 return settled
+        return settled
     return _judged(creep, judge)
+
+
+def _reseated(settled: Settled, friction: float, judge: Judge) -> Settled:
+    """Where only a few bodies still move, they alone are let fall."""
+    assembly, named = settled.stability.assembly, set(settled.stability.moving)
+    if not 0 < len(named) <= FEW:
+        return settled
+    held = [replace(body, fixed=body.name not in named) for body in assembly.bodies]
+    motions = seat(Assembly(held, assembly.tolerance), friction / 2)
+    return Settled(motions @ settled.matrices, _verdict(assembly, motions, judge))
 
 
 def seat(assembly: Assembly, friction: float) -> Array:  # -> (bodies, 4, 4)
@@ -99,11 +114,14 @@ def _run(creep: Creep, phase: Phase, friction: float, stage: str, on_progress: O
 
 
 def _judged(creep: Creep, judge: Judge) -> Settled:
-    matrices, assembly = creep.matrices, creep.assembly
+    return Settled(creep.matrices, _verdict(creep.assembly, creep.matrices, judge))
+
+
+def _verdict(assembly: Assembly, matrices: Array, judge: Judge) -> Stability:
     bodies = [
         b if b.fixed else replace(b, solid=b.solid.moved(m)) for b, m in zip(assembly.bodies, matrices, strict=True)
     ]
-    return Settled(matrices, seated(judge(Assembly(bodies, assembly.tolerance.gap))))
+    return seated(judge(Assembly(bodies, assembly.tolerance.gap)))
 
 
 def seated(stability: Stability) -> Stability:

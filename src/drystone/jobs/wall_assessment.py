@@ -1,0 +1,81 @@
+"""From a planned wall to its result: the verdict, the margins, and how it keeps the rules."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from drystone.jobs.pack_result import Placement
+from drystone.jobs.wall_result import WallResult, WallStone
+from drystone.search import Progress, Search
+from drystone.stability.assembly import GRAVITY, GROUND, Assembly
+from drystone.stability.coupled import by_coupling
+from drystone.stability.limits import associative_limit
+from drystone.stability.loading import Loading
+from drystone.stability.loads.base import bearing
+from drystone.stability.margins import Margin
+from drystone.stability.program import Formulation
+from drystone.stability.settling import seated
+from drystone.stability.stages import stands
+from drystone.stability.verdict import Verdict
+from drystone.stability.statics import Statics
+from drystone.walling.as_built import rebuilt
+from drystone.walling.mason import Mason, role_of
+from drystone.walling.work import Laid, Work
+from drystone.walling.workmanship import rules_kept, shortfall
+
+REBUILT = 330  # stones that are laid again with errors, in as many whole walls as that makes, up to five
+
+
+def assessed(work: Work, mason: Mason, friction: float, error: float, as_built: int, search: Search) -> WallResult:
+    yard, proof, site = work.yard, work.proof, work.yard.site
+    search.on_progress(Progress("Judging the finished wall", 0.0))
+    statics, lacking = proof.statics(friction), shortfall(work)
+    loading, margins = Loading(), [_tilt(statics, proof.reserve.azimuths)]
+    if yard.back:
+        earth = yard.back.on([own.body.solid for own in work.laid], site.envelope.ground + (lacking.height if lacking else site.envelope.height))
+        earth = replace(earth, bodies=earth.bodies + 1)
+        limit, loading = associative_limit(statics, loading, earth), loading + earth
+        margins.append(Margin("load factor", "associative", limit.factor, None, limit.upper, (), limit.state, earth))
+    stability = seated(by_coupling(statics, loading, Formulation(), proof.start))
+    search.on_progress(Progress("Laying it again with errors", 0.0))
+    return WallResult(
+        placements=tuple(replace(wall_stone(work, own), as_built=k < as_built) for k, own in enumerate(work.laid)),
+        unplaced={},
+        envelope=site.envelope,
+        protrusion=site.protrusion,
+        stability=stability,
+        friction=friction,
+        method="",
+        reserve=proof.reserve,
+        stages=proof.stages,
+        margins=tuple(margins),
+        rules=tuple(rules_kept(work, mason)),
+        rebuilds=rebuilt(work, friction, error, int(np.clip(REBUILT // len(work.laid), 1, 5)), search.seed),
+        shortfall=lacking,
+        earth=yard.back.earth if yard.back else None,
+    )
+
+
+def wall_stone(work: Work, laid: Laid) -> WallStone:
+    inventory, faces = work.yard.inventory, laid.lie.faces
+    witness = Placement.of(inventory.stones[laid.stone], laid.matrix, laid.body.density).witness
+    return WallStone(
+        laid.body,
+        laid.matrix,
+        witness,
+        laid.approach,
+        role=laid.role or role_of(work, laid),
+        course=1 + int(laid.centre[2] / np.median(inventory.sides[:, 2]) / 0.85),
+        face="right" if faces[0] <= faces[1] else "left",
+        rests_on=tuple(work.laid[k].body.name if k >= 0 else GROUND for k in laid.supports),
+    )
+
+
+def _tilt(statics: Statics, azimuths: tuple[float, ...]) -> Margin:
+    """The least over the azimuths, with no earth."""
+    limits = {own: associative_limit(statics, Loading(), Loading(GRAVITY * bearing(own))) for own in azimuths}
+    where = min(limits, key=lambda own: limits[own].factor or 0.0)
+    factor, live, state, upper = limits[where]
+    value, upper = (None if own is None else math.degrees(math.atan(own)) for own in (factor, upper))
+    return Margin("tilt", "associative", value, where, upper, (), state, live)

@@ -1,0 +1,80 @@
+"""The ways in which a wall's geometry or proof can fail its claims."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from drystone.arrays import cross, norm
+from drystone.errors import listing
+from drystone.geometry.proximity import overlaps
+from drystone.geometry.tolerance import Tolerance
+from drystone.jobs.faults import contact_faults, force_faults, placement_faults, planned_faults
+from drystone.jobs.margin_faults import figure_faults
+from drystone.jobs.wall_result import WallResult
+from drystone.report.summary import metres
+from drystone.stability.evidence import BALANCE, SLIP, slip
+from drystone.stability.loading import Loading
+from drystone.walling.meshes import RUB, Mesh, way_in
+
+
+def wall_faults(result: WallResult) -> Iterator[str]:
+    tolerance, stability = Tolerance.of(result.solids), result.stability
+    yield from placement_faults(result.placements, tolerance)
+    for first, second, depth, _ in overlaps(result.solids, tolerance.overlap):
+        yield f"{first} overlaps {second} by {metres(depth)}."
+    for own, (_, beyond) in zip(result.placements, result.beyond, strict=True):
+        if beyond > result.protrusion and not own.as_built:
+            yield f"{own.name} passes the envelope by {metres(beyond)}."
+        if own.body.solid.bounds[0, 2] < result.envelope.ground - tolerance.overlap:
+            yield f"{own.name} passes through the ground."
+    yield from planned_faults(stability, result.friction, tolerance)
+    if stability.forces is None:
+        yield from contact_faults(stability)
+    azimuths = np.array(result.reserve.azimuths)
+    if result.reserve.friction > result.friction or not np.allclose((azimuths[1::2] - azimuths[:-1:2]) % 360, 180):
+        yield "The stages' friction is more than the verdict's, or their tilts are not in opposite pairs."
+    yield from stage_faults(result)
+    for margin in result.margins:
+        faults = [*figure_faults(margin, Loading(), stability.loading), *(force_faults(margin.state) if margin.state else ())]
+        yield from (f"{margin.name.capitalize()}: {fault}" for fault in faults)
+    live = result.margins[1].live if result.earth else None
+    acting = (Loading() + live if live else Loading()).wrenches(stability.assembly)
+    if not np.allclose(acting, stability.loading.wrenches(stability.assembly), rtol=1e-9, atol=1e-12 * np.abs(acting).max()):
+        yield "The verdict is for other loads than the weight and the earth."
+
+
+def stage_faults(result: WallResult) -> Iterator[str]:
+    """Replay the stages. Only the stones whose forces change need their balance worked out again."""
+    assembly, contacts, reserve = result.stability.assembly, result.stability.contacts, result.reserve
+    left = np.array([loading.wrenches(assembly) for loading in reserve.loadings])
+    forces, arms = np.zeros((len(left), len(contacts), 3)), [contacts.points - assembly.centroids[s] for s in (contacts.a, contacts.b)]
+    for count, (rows, own) in enumerate(result.stages, 1):
+        once, changed, change = f"Once {assembly.names[count]} is laid", contacts[rows], own - forces[:, rows]
+        forces[:, rows] = own
+        for bodies, arm, sign in ((changed.a, arms[0][rows], -1.0), (changed.b, arms[1][rows], 1.0)):
+            np.add.at(left, (slice(None), bodies), sign * np.concatenate([change, cross(arm, change)], axis=-1))
+        touched = np.setdiff1d(np.r_[changed.a, changed.b, count], 0)
+        worst = np.maximum(norm(left[:, touched, :3]), norm(left[:, touched, 3:]) / assembly.diagonals[touched]).max(axis=0)
+        if touched.max() > count:
+            yield f"{once}, a force comes from {assembly.names[touched.max()]}, which is not yet there."
+        elif len(unbalanced := touched[worst > 1.001 * BALANCE * assembly.weights[touched]]):
+            yield f"{once}, these are out of balance: {listing([assembly.names[k] for k in unbalanced])}."
+        elif any((slip(assembly, changed, each, np.full(len(rows), reserve.friction)) > SLIP).any() for each in own):
+            yield f"{once}, a force pulls, or lies outside the friction cone."
+        else:
+            continue
+        return
+
+
+def wall_approach_faults(result: WallResult) -> Iterator[str]:
+    """With a third more rubbing than was planned for. A stone that is built already needs no way in."""
+    size = max(Tolerance.of(result.solids).size, result.stability.assembly.tolerance.gap / 5e-4)
+    meshes = [Mesh.of(solid, result.envelope.solid.bounds[0], size) for solid in result.solids]
+    bounds = np.array([mesh.bounds for mesh in meshes])
+    for k, own in enumerate(result.placements):
+        if own.as_built:
+            continue
+        if own.approach is None or own.approach[2] > 0 or abs(norm(own.approach) - 1) > 1e-6:
+            yield f"{own.name} has no approach that is a level or downward unit vector."
+        elif way_in(meshes[k], meshes[:k], bounds[:k], -own.approach[None], 1.33 * RUB) is None:
+            yield f"{own.name} cannot travel in past the stones before it."

@@ -1,0 +1,155 @@
+"""Build a wall one stone at a time. Where there is time, several versions go on side by side, as a beam."""
+
+import time
+from collections import Counter
+from functools import partial
+from itertools import chain
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from drystone.arrays import Bools, Ints
+from drystone.search import Budget, Iterations, Progress, Search
+from drystone.walling.choice import finalists
+from drystone.walling.site import PITCH
+from drystone.walling.starts import Starts
+from drystone.walling.tasks import TYPICAL, Costs, Filling, T
+from drystone.walling.trials import Trials
+from drystone.walling.work import Laid, Work
+
+ITERATION = 1000  # trials for each stone
+LEAST, MOST = 600, 400_000  # trials in a round
+MEMORY = 4e8  # bytes for all versions
+WIDEST, CHILDREN = 64, 3  # versions: in all, and that grow from one
+PATIENCE = 3  # rounds without a stone, after which a stretch is given up
+
+
+class _Offer(NamedTuple):
+    promise: float
+    breaches: float
+    trial: Trials
+
+
+class Version(NamedTuple):
+    work: Work
+    tasks: tuple[Filling, ...]  # that are left
+    hopeful: Bools  # the cells that the first has not given up
+    cells: Ints = np.empty((0, 2), np.int64)  # that the offers were drawn from
+    offers: tuple[_Offer, ...] = ()  # for the next stone, from the best on
+    misses: int = 0
+    promise: float = 0.0  # by which versions are compared while they are being built
+    breaches: float = 0.0  # of the waller's rules, as lost volume
+
+    @property
+    def merit(self) -> float:
+        return self.work.volume - self.breaches / 2
+
+
+def plan(work: Work, tasks: Sequence[Filling], search: Search, most: int | None = None) -> Work:
+    """Lay up to `most` more stones. The work that is given is not changed. Ctrl-C returns the wall so far."""
+    beam, done, pacer = [Version(work.copy(), tuple(tasks), work.yard.site.inside)], list[Version](), _Pacer(search)
+    random, last = np.random.default_rng([search.seed, len(work.laid)]), len(work.laid) + (most or len(work.spare))
+    with suppress(KeyboardInterrupt), ThreadPoolExecutor(search.workers) as pool:
+        while beam:
+            effort = pacer.effort(beam[0], last)
+            width = int(np.clip(effort // T['node'], 1, min(WIDEST, max(1, MEMORY // work.nbytes))))
+            picks = _picks(beam, 1 if most == 1 else width)
+            alone = len(picks) == 1
+            grow = partial(_grown, effort=effort // len(picks), last=last, pool=pool if alone else None)
+            grown = list(filter(None, (map if alone else pool.map)(grow, picks, random.spawn(len(picks)))))
+            done = sorted([*done, *(own for own in grown if not own.tasks)], key=lambda own: -own.merit)[:1]
+            beam = [own for own in grown if own.tasks]
+    return max([*done, *beam], key=lambda own: own.merit).work
+
+
+def _picks(beam: list[Version], width: int) -> list[tuple[Version, bool]]:
+    """The most promising offers. Each heads a version's share of its offers, of which the first is told apart."""
+    promises = [
+        (promise, k)
+        for k, own in enumerate(beam)
+        for promise in [offer.promise for offer in own.offers[:CHILDREN]] or [own.promise]
+    ]
+    shares = Counter(k for _, k in sorted(promises, reverse=True)[:width])
+    return [(beam[k]._replace(offers=beam[k].offers[n::count]), n == 0) for k, count in shares.items() for n in range(count)]
+
+
+def _grown(
+    pick: tuple[Version, bool], random: np.random.Generator, effort: int, last: int, pool: Executor | None
+) -> Version | None:
+    """Lay the first offer that passes the gate, and make new offers. One that has the pool to itself is not copied."""
+    version, first = pick
+    if child := _laid(version, pool is not None):
+        version = child
+    elif not first:
+        return None
+    elif version.misses + 1 < PATIENCE:
+        version = version._replace(misses=version.misses + 1)
+    else:
+        hopeful = version.hopeful.copy()
+        hopeful[*version.cells.T] = False
+        version = version._replace(hopeful=hopeful, misses=0)
+    work = version.work
+    for k, task in enumerate(version.tasks if len(work.laid) < last else ()):
+        version = version._replace(hopeful=work.yard.site.inside, misses=0) if k else version
+        if len(cells := task.stretch(work, version.hopeful)):
+            offers = _offers(version, *finalists(work, task, cells, Starts(work.yard, random), effort, pool))
+            return version._replace(tasks=version.tasks[k:], cells=cells, offers=offers)
+    return version._replace(tasks=())
+
+
+def _laid(version: Version, in_place: bool) -> Version | None:
+    """Where several stones in a row fail the proof, they are tried again with less tilt in hand."""
+    work, failed, offers = version.work, list[tuple[_Offer, Laid]](), iter(version.offers)
+    seated = ((own, work.fitted(int(own.trial.stones[0]), *(part[0] for part in own.trial[1:4]))) for own in offers)
+    untried = ((own, replace(laid, role=version.tasks[0].role(work, laid))) for own, laid in seated if laid)
+    while True:
+        again, failed = failed, []
+        for offer, laid in chain(again, untried):
+            if grown := work.proven(laid, in_place=in_place):
+                return version._replace(work=grown, misses=0, promise=offer.promise, breaches=offer.breaches)
+            failed.append((offer, laid))
+            if len(failed) == T['pat'] and work.proof.aim != work.proof.reserve:
+                break
+        if len(failed) < (T['pat'] if not version.misses else 1) or work.proof.aim == work.proof.reserve:
+            return None
+        work = work.eased(T['ease'])
+
+
+def _offers(version: Version, trials: Trials, costs: Costs) -> tuple[_Offer, ...]:
+    """A stone's second pose is moved back, so that versions differ."""
+    volumes, breaches = version.work.yard.inventory.volumes[trials.stones], T['rule'] * TYPICAL * costs.breaches
+    promises = version.promise + volumes - T['rank'] * trials.growth - breaches
+    repeats = np.tril(trials.stones[:, None] == trials.stones, -1).any(axis=1)
+    order = (np.arange(len(repeats)) + 2 * CHILDREN * repeats).argsort(kind="stable")
+    return tuple(_Offer(promises[k], version.breaches + breaches[k], trials.only(np.array([k]))) for k in order)
+
+
+class _Pacer:
+    """Shares the time among the stones that are likely still to be laid."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._budget, self._effort, self._rounds = search, Budget(search.stop), float(LEAST), 0
+        self._last = time.monotonic()
+
+    def effort(self, version: Version, last: int) -> int:
+        work, stop, site = version.work, self._search.stop, version.work.yard.site
+        volumes, headroom = work.yard.inventory.volumes, (site.ceiling - work.surface.closed)[site.inside]
+        room = PITCH**2 * float((headroom - 0.12).clip(0).sum())
+        spare = volumes[work.spare]
+        stones = min(0.75 * room / (0.9 * spare.mean()), len(spare), last - len(work.laid))
+        stretches = 1 + site.inside.sum() * PITCH**2 * site.size / site.envelope.width / 5
+        rounds = stones + (PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
+        fill = work.volume * site.size**3 / site.envelope.solid.volume
+        done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1
+        self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))
+        if isinstance(stop, Iterations):
+            return ITERATION * stop.limit
+        took, self._last = time.monotonic() - self._last, time.monotonic()
+        wanted = (1 - self._budget.spent) * stop.limit / rounds
+        change = np.clip(wanted / took, 0.3, 6.0) ** 0.6 if self._rounds > 1 else max(1.0, 10 * wanted)
+        self._effort = float(np.clip(self._effort * change, LEAST, MOST))
+        return int(self._effort)

@@ -1,0 +1,163 @@
+"""The proof that a wall stands at every stage, with a margin.
+
+A new stone changes the forces only among the stones around and under it. All other forces are kept, so every
+other stone stays in balance, and the cost of a stage does not grow with the wall's length.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from drystone.arrays import Array, Bools, Ints, norm
+from drystone.errors import InputError, require_positive
+from drystone.geometry.tolerance import Tolerance
+from drystone.solvers.cone import Clarabel, Status
+from drystone.stability.assembly import GRAVITY, Assembly, Body
+from drystone.stability.contacts import Contacts
+from drystone.stability.coupled import plainly_stable
+from drystone.stability.equilibrium import standing
+from drystone.stability.loading import DOWN, Loading
+from drystone.stability.loads.base import bearing
+from drystone.stability.program import Formulation, solve_balance
+from drystone.stability.statics import Statics
+
+WHOLE = 130  # stones, up to which the whole wall is looked at for wedging
+SPREAD = 1.2, 2.2  # typical diagonals in plan, within which forces may change: at first, and if that will not do
+_QUICK = Formulation(solver=Clarabel(max_iterations=50, refine=False))
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """Every stage must stand at this friction, and tilted by so many degrees toward each azimuth."""
+
+    friction: float
+    tilt: float
+    azimuths: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        require_positive("stage friction", self.friction)
+        if not 0 <= self.tilt < math.degrees(math.atan(self.friction)):
+            problem = f"nothing stands at {self.tilt:g} degrees with a friction of {self.friction:.3g}"
+            raise InputError(problem, "Give an angle from 0 to under the angle of friction", item="stage tilt")
+
+    @property
+    def loadings(self) -> list[Loading]:
+        """They come in opposite pairs, so the mean of their forces carries the weight alone."""
+        sideways = GRAVITY * math.tan(math.radians(self.tilt))
+        return [Loading(DOWN + sideways * bearing(azimuth)) for azimuth in self.azimuths]
+
+
+class Stage(NamedTuple):
+    """The contacts whose forces change when a stone is laid, and those forces."""
+
+    contacts: Ints
+    forces: Array  # (loadings, contacts, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """Body 0 is the ground, and the stones follow in order. A contact's `a` was there before its `b`."""
+
+    reserve: Reserve
+    aim: Reserve  # at which `forces` are: more tilt than is needed, kept in hand for the stones to come
+    tolerance: Tolerance
+    bodies: tuple[Body, ...]
+    centroids: Array
+    contacts: Contacts
+    forces: Array  # (loadings, contacts, 3)
+    stages: tuple[Stage, ...] = ()
+    displacement: Array = field(default_factory=lambda: np.zeros((1, 6)))  # where the last look for wedging ended
+
+    @staticmethod
+    def of(ground: Body, reserve: Reserve, aim: float, tolerance: Tolerance) -> "Proof":
+        forces = np.zeros((len(reserve.azimuths), 0, 3))
+        return Proof(reserve, replace(reserve, tilt=aim), tolerance, (ground,), np.full((1, 3), np.inf), Contacts.none(), forces)
+
+    def extended(self, body: Body, contacts: Contacts, spreads: Sequence[float]) -> "Proof | None":
+        """With one more stone, if the stage stands."""
+        grown = replace(
+            self,
+            bodies=(*self.bodies, body),
+            centroids=np.vstack([self.centroids, body.solid.centroid]),
+            contacts=Contacts.joined([self.contacts, contacts]),
+            forces=np.pad(self.forces, ((0, 0), (0, len(contacts)), (0, 0))),
+        )
+        for spread in spreads:
+            near = grown.around(spread)
+            if stage := grown.balanced(near, self.aim.loadings, grown.forces, self.reserve.friction):
+                grown.forces[:, stage.contacts] = stage.forces
+                return replace(grown, stages=(*self.stages, stage._replace(forces=self._at(self.reserve, stage.forces))))
+        return None
+
+    def eased(self, degrees: float) -> "Proof":
+        """With less tilt in hand."""
+        aim = replace(self.aim, tilt=max(self.reserve.tilt, self.aim.tilt - degrees))
+        return replace(self, aim=aim, forces=self._at(aim, self.forces))
+
+    def _at(self, less: Reserve, forces: Array) -> Array:
+        """The cones are convex, so a blend of the forces for opposite tilts is admissible at any tilt between."""
+        share = math.tan(math.radians(less.tilt)) / math.tan(math.radians(self.aim.tilt)) if self.aim.tilt else 1.0
+        opposite = forces[np.arange(len(forces)) ^ 1]
+        return np.array((1 + share) / 2 * forces + (1 - share) / 2 * opposite)
+
+    @property
+    def start(self) -> Array:
+        """For the coupled verdict on the whole."""
+        return np.pad(self.displacement, ((0, len(self.bodies) - len(self.displacement)), (0, 0)))
+
+    def statics(self, friction: float) -> Statics:
+        return Statics.of(Assembly(self.bodies, self.tolerance.gap), self.contacts, friction)
+
+    def unwedged(self, friction: float) -> "Proof | None":
+        """Unless the last stone makes others need prestress. In a large wall, stones far from it are held still."""
+        near = self.around(np.inf if len(self.stages) <= WHOLE else SPREAD[-1])
+        near[0], start = False, self.start
+        start[-1, 2] = start[self.contacts.a[self.contacts.b == len(near) - 1], 2].min() - 0.3
+        if (found := self._displaced(near, self.contacts, friction, start)) is not None:
+            return replace(self, displacement=found)
+        if len(self.stages) <= WHOLE or near.sum() == 1:
+            return None
+        before = self.contacts[self.contacts.b < len(near) - 1]
+        return self if self._displaced(np.append(near[:-1], False), before, friction, start) is None else None
+
+    def _displaced(self, free: Bools, contacts: Contacts, friction: float, start: Array) -> Array | None:
+        contacts = contacts[free[contacts.a] | free[contacts.b]]
+        numbers, places = np.unique([contacts.a, contacts.b], return_inverse=True)
+        bodies = [self.bodies[k] if free[k] else replace(self.bodies[k], fixed=True) for k in numbers]
+        own = replace(contacts, a=places.reshape(2, -1)[0], b=places.reshape(2, -1)[1])
+        state = plainly_stable(Statics.of(Assembly(bodies, self.tolerance), own, friction), Loading(), start[numbers])
+        if not state or state.displacement is None:
+            return None
+        found = start.copy()
+        found[free] = state.displacement[free[numbers]]
+        return found
+
+    def around(self, spread: float) -> Bools:
+        """The last stone, those that it touches, and those near it in plan."""
+        near = norm(self.centroids[:, :2] - self.centroids[-1, :2]) < spread * self.tolerance.size
+        near[self.contacts.a[self.contacts.b == len(near) - 1]] = True
+        near[0] = True
+        return near
+
+    def balanced(self, near: Bools, loadings: Sequence[Loading], kept: Array, friction: float) -> Stage | None:
+        """Forces among the chosen bodies, given those that are kept at their contacts with the rest."""
+        contacts, place = self.contacts, np.cumsum(near) - 1
+        inner = np.flatnonzero(near[contacts.a] & near[contacts.b])
+        on_a, on_b = near[contacts.a] & ~near[contacts.b] & (contacts.a > 0), ~near[contacts.a] & near[contacts.b]
+        bodies, points = np.r_[contacts.a[on_a], contacts.b[on_b]], contacts.points[np.r_[*on_a.nonzero(), *on_b.nonzero()]]
+        own = replace(contacts[inner], a=place[contacts.a[inner]], b=place[contacts.b[inner]])
+        assembly = Assembly([self.bodies[k] for k in np.flatnonzero(near)], self.tolerance)
+        statics, found = Statics.of(assembly, own, friction), []
+        for loading, forces in zip(loadings, kept, strict=True):
+            here = near[loading.bodies]
+            whole = Loading(loading.acceleration, place[loading.bodies[here]], loading.points[here], loading.forces[here])
+            whole += Loading(np.zeros(3), place[bodies], points, np.vstack([-forces[on_a], forces[on_b]]))
+            solved = solve_balance(statics, statics.load(whole), _QUICK, hessian=1.0)
+            state = standing(statics, whole, solved.f, solved.pulls) if solved.status is Status.SOLVED else None
+            if not state:
+                return None
+            found.append(state.forces)
+        return Stage(inner, np.array(found))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from drystone.files.job_file import read_job as read_job
     from drystone.files.model import Model as Model
     from drystone.files.model import read as read
+    from drystone.files.poses import read_as_built as read_as_built
     from drystone.files.stock_table import read_stock as read_stock
     from drystone.geometry.proximity import distance as distance
     from drystone.geometry.proximity import overlaps as overlaps
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from drystone.jobs.shipping import pack_fewest as pack_fewest
     from drystone.jobs.verifying import Verification as Verification
     from drystone.jobs.verifying import verify as verify
+    from drystone.jobs.wall_result import WallResult as WallResult
+    from drystone.jobs.walling import Waller as Waller
+    from drystone.jobs.walling import wall as wall
     from drystone.packing.container import Box as Box
     from drystone.search import Iterations as Iterations
     from drystone.search import Progress as Progress
@@ -36,10 +40,6 @@ if TYPE_CHECKING:
     from drystone.stability.friction import Pyramid as Pyramid
     from drystone.stability.margins import Margin as Margin
     from drystone.stability.verdict import Verdict as Verdict
-    from drystone.files.poses import read_as_built as read_as_built
-    from drystone.jobs.wall_result import WallResult as WallResult
-    from drystone.jobs.walling import Waller as Waller
-    from drystone.jobs.walling import wall as wall
     from drystone.walling.backfill import Backfill as Backfill
     from drystone.walling.craft import Craft as Craft
     from drystone.walling.envelope import Envelope as Envelope

@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from builders import PORTAL, SURVEY, cube, prism, scaled, turn
+from builders import PORTAL, SURVEY, cube, hull, prism, scaled, turn
 
 import drystone
 from drystone import Box, InputError, Iterations, Seconds, Solid
@@ -91,7 +91,10 @@ def test_blocks_that_fit_exactly_stay_square():
 
 def test_concave_parts_nest():
     part = prism("ell", [(0, 0), (2, 0), (2, 0.5), (0.5, 0.5), (0.5, 2), (0, 2)], 1.5)
-    assert dense([part], Box(3, 3), copies=6, rounds=300).density > 0.5  # their hulls would fill 0.61 at the most
+    result = dense([part], Box(3.2, 3.2, 1.55), copies=3, rounds=300)
+    hulls = [hull(solid.name, solid.vertices) for solid in result.solids]
+    assert (result.unplaced, drystone.overlaps(result.solids, 1e-9)) == ({}, [])
+    assert drystone.overlaps(hulls, 0.05)
 
 
 def test_a_rod_that_fits_only_askew_is_placed():

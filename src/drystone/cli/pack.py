@@ -5,8 +5,7 @@ from cyclopts import Parameter
 
 from drystone.cli import options
 from drystone.cli.output import Exit, deliver, exit_for, progress
-from drystone.errors import InputError, listing
-from drystone.search import Iterations, Seconds
+from drystone.errors import InputError
 
 
 def pack(

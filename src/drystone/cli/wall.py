@@ -112,7 +112,7 @@ def wall(
     most
         Plan only so many more stones.
     time
-        Search for about this many seconds; by default, 0.4 for each stone laid. Ctrl-C keeps the wall so far.
+        Search for about this many seconds; by default, 0.5 for each stone laid. Ctrl-C keeps the wall so far.
     iterations
         Try this many thousand poses for each stone, so that the same seed gives the same result.
     workers
@@ -130,7 +130,11 @@ def wall(
     pressure = None if surcharge is None else parse_quantity(surcharge, PASCALS, "--surcharge", "a pressure")
     soil = {"density": earth_density, "friction_angle": earth_angle, "surcharge": pressure}
     given = {key: value for key, value in soil.items() if value is not None}
-    for used, needed, flag in ((given, retaining, "--retaining"), (smooth, plan, "--plan"), (laid is not None, as_built, "--as-built")):
+    for used, needed, flag in (
+        (given, retaining, "--retaining"),
+        (smooth, plan, "--plan"),
+        (laid is not None, as_built, "--as-built"),
+    ):
         if used and not needed:
             raise InputError("an option that depends on it is given", f"Give {flag} too", item=flag)
     if laid is not None and laid < 0:

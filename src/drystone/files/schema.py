@@ -206,7 +206,7 @@ class RebuildsRecord(Record):
 class ShortfallRecord(Record):
     height: float
     mass: float
-    count: int
+    stones: int
     lengths: tuple[float, float]
     thicknesses: tuple[float, float]
 

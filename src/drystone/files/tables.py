@@ -59,5 +59,7 @@ def read_points(path: Path, units: str | None = None, *, plan: bool = False) -> 
             raise InputError(f"'{line.strip()[:60]}' is not a point", f"Give x and {second} as plain numbers", **where)
         points.append((x, z))
     if len(points) < least:
-        raise InputError(f"it holds fewer than {'two' if plan else 'three'} points", f"Give x and {second} on each line", file=path)
+        raise InputError(
+            f"it holds fewer than {'two' if plan else 'three'} points", f"Give x and {second} on each line", file=path
+        )
     return points

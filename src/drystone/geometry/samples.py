@@ -28,7 +28,7 @@ def ridge_points(solid: Solid, spacing: float, *, valleys: bool = False) -> Arra
 
 
 def spread_out(points: Array, count: int, extremes: int = 0, leading: int = 0) -> Array:
-    """Some of the points, in an order of which any first part covers them evenly. 
+    """Some of the points, in an order of which any first part covers them evenly.
 
     It starts with the `leading` points that are given first, and the outermost in so many directions.
     """

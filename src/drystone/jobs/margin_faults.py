@@ -45,9 +45,7 @@ def figure_faults(margin: Margin, dead: Loading, verdicts: Loading) -> Iterator[
         if not live or not _alike(state, dead + factor * live):
             yield "its forces are for other loads than the figure says."
         elif margin.upper is not None:
-            upper = (
-                None if state.mechanism is None else factor_by_work(state.statics, state.mechanism, dead, live)
-            )
+            upper = None if state.mechanism is None else factor_by_work(state.statics, state.mechanism, dead, live)
             if upper is None or not math.isclose(upper, _factor(margin, margin.upper), rel_tol=1e-6, abs_tol=1e-9):
                 yield "the work of its mechanism gives another figure."
     elif not _alike(state, verdicts):

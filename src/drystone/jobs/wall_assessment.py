@@ -8,7 +8,7 @@ import numpy as np
 from drystone.jobs.pack_result import Placement
 from drystone.jobs.wall_result import WallResult, WallStone
 from drystone.search import Progress, Search
-from drystone.stability.assembly import GRAVITY, GROUND, Assembly
+from drystone.stability.assembly import GRAVITY, GROUND
 from drystone.stability.coupled import by_coupling
 from drystone.stability.limits import associative_limit
 from drystone.stability.loading import Loading
@@ -16,8 +16,6 @@ from drystone.stability.loads.base import bearing
 from drystone.stability.margins import Margin
 from drystone.stability.program import Formulation
 from drystone.stability.settling import seated
-from drystone.stability.stages import stands
-from drystone.stability.verdict import Verdict
 from drystone.stability.statics import Statics
 from drystone.walling.as_built import rebuilt
 from drystone.walling.mason import Mason, role_of
@@ -33,7 +31,10 @@ def assessed(work: Work, mason: Mason, friction: float, error: float, as_built: 
     statics, lacking = proof.statics(friction), shortfall(work)
     loading, margins = Loading(), [_tilt(statics, proof.reserve.azimuths)]
     if yard.back:
-        earth = yard.back.on([own.body.solid for own in work.laid], site.envelope.ground + (lacking.height if lacking else site.envelope.height))
+        earth = yard.back.on(
+            [own.body.solid for own in work.laid],
+            site.envelope.ground + (lacking.height if lacking else site.envelope.height),
+        )
         earth = replace(earth, bodies=earth.bodies + 1)
         limit, loading = associative_limit(statics, loading, earth), loading + earth
         margins.append(Margin("load factor", "associative", limit.factor, None, limit.upper, (), limit.state, earth))

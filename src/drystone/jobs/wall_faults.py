@@ -35,11 +35,16 @@ def wall_faults(result: WallResult) -> Iterator[str]:
         yield "The stages' friction is more than the verdict's, or their tilts are not in opposite pairs."
     yield from stage_faults(result)
     for margin in result.margins:
-        faults = [*figure_faults(margin, Loading(), stability.loading), *(force_faults(margin.state) if margin.state else ())]
+        faults = [
+            *figure_faults(margin, Loading(), stability.loading),
+            *(force_faults(margin.state) if margin.state else ()),
+        ]
         yield from (f"{margin.name.capitalize()}: {fault}" for fault in faults)
     live = result.margins[1].live if result.earth else None
     acting = (Loading() + live if live else Loading()).wrenches(stability.assembly)
-    if not np.allclose(acting, stability.loading.wrenches(stability.assembly), rtol=1e-9, atol=1e-12 * np.abs(acting).max()):
+    if not np.allclose(
+        acting, stability.loading.wrenches(stability.assembly), rtol=1e-9, atol=1e-12 * np.abs(acting).max()
+    ):
         yield "The verdict is for other loads than the weight and the earth."
 
 
@@ -47,14 +52,19 @@ def stage_faults(result: WallResult) -> Iterator[str]:
     """Replay the stages. Only the stones whose forces change need their balance worked out again."""
     assembly, contacts, reserve = result.stability.assembly, result.stability.contacts, result.reserve
     left = np.array([loading.wrenches(assembly) for loading in reserve.loadings])
-    forces, arms = np.zeros((len(left), len(contacts), 3)), [contacts.points - assembly.centroids[s] for s in (contacts.a, contacts.b)]
+    forces, arms = (
+        np.zeros((len(left), len(contacts), 3)),
+        [contacts.points - assembly.centroids[s] for s in (contacts.a, contacts.b)],
+    )
     for count, (rows, own) in enumerate(result.stages, 1):
         once, changed, change = f"Once {assembly.names[count]} is laid", contacts[rows], own - forces[:, rows]
         forces[:, rows] = own
         for bodies, arm, sign in ((changed.a, arms[0][rows], -1.0), (changed.b, arms[1][rows], 1.0)):
-            np.add.at(left, (slice(None), bodies), sign * np.concatenate([change, cross(arm, change)], axis=-1))
+            np.add.at(left.swapaxes(0, 1), bodies, sign * np.dstack([change, cross(arm, change)]).swapaxes(0, 1))
         touched = np.setdiff1d(np.r_[changed.a, changed.b, count], 0)
-        worst = np.maximum(norm(left[:, touched, :3]), norm(left[:, touched, 3:]) / assembly.diagonals[touched]).max(axis=0)
+        worst = np.maximum(norm(left[:, touched, :3]), norm(left[:, touched, 3:]) / assembly.diagonals[touched]).max(
+            axis=0
+        )
         if touched.max() > count:
             yield f"{once}, a force comes from {assembly.names[touched.max()]}, which is not yet there."
         elif len(unbalanced := touched[worst > 1.001 * BALANCE * assembly.weights[touched]]):

@@ -111,14 +111,20 @@ class WallResult:
             facts.append(("Factor on the earth", factor))
         facts += [(rule.name.capitalize(), rule.words) for rule in self.rules if self.method == "craft"]
         facts += [("Verdict", self.stability.reason), *stability_facts(self.stability)]
-        notes = [f"The inventory falls short for {r.name}: {r.shortage}." for r in self.rules if r.shortage and self.method == "craft"]
+        notes = [
+            f"The inventory falls short for {r.name}: {r.shortage}."
+            for r in self.rules
+            if r.shortage and self.method == "craft"
+        ]
         if lacking:
             notes.append(
                 f"The wall reaches {metres(lacking.height)} of {metres(self.envelope.height)}. It needs about "
-                f"{lacking.mass / 1000:.2g} t more: {count(lacking.count, 'stone')}, "
+                f"{lacking.mass / 1000:.2g} t more: {count(lacking.stones, 'stone')}, "
                 "{} to {} long and {} to {} thick.".format(*map(metres, (*lacking.lengths, *lacking.thicknesses)))
             )
-        if outside := [own.name for own, (_, far) in zip(self.placements, self.beyond, strict=True) if far > self.protrusion]:
+        if outside := [
+            own.name for own, (_, far) in zip(self.placements, self.beyond, strict=True) if far > self.protrusion
+        ]:
             notes.append(f"As built, these stand out of the envelope: {', '.join(outside)}.")
         stones = f"{len(self.placements):,} of {count(len(self.placements) + len(self.unplaced), 'stone')}"
         headline = f"Laid {stones} at a fill of {self.fill:.3f}; {'unfinished, ' * bool(lacking)}{self.verdict}."
@@ -171,7 +177,18 @@ class WallResult:
     def _entries(self) -> list[Entry]:
         across = self.envelope.across(np.array([solid.centroid[:2] for solid in self.solids]))
         return [
-            Entry(k + 1, p.body, p.matrix, p.approach, p.role, p.course, p.face, p.rests_on, p.as_built, np.append(across[k], 0))
+            Entry(
+                k + 1,
+                p.body,
+                p.matrix,
+                p.approach,
+                p.role,
+                p.course,
+                p.face,
+                p.rests_on,
+                p.as_built,
+                np.append(across[k], 0),
+            )
             for k, p in enumerate(self.placements)
         ]
 

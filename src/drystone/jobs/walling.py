@@ -8,8 +8,6 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
 from drystone.arrays import Array, norm
 from drystone.errors import DrystoneError, InputError, listing, require_choice, require_positive
 from drystone.files.model import Model
@@ -27,19 +25,19 @@ from drystone.walling.drop import drop
 from drystone.walling.envelope import Envelope
 from drystone.walling.inventory import Inventory
 from drystone.walling.mason import Mason
-from drystone.walling.planner import plan
+from drystone.walling.planner import likely_stones, plan
 from drystone.walling.proof import Reserve
 from drystone.walling.screening import screened
 from drystone.walling.site import Site
 from drystone.walling.tasks import Filling, Pinning
-from drystone.walling.work import T, Work, Yard
-from drystone.walling.holding import Hold
+from drystone.walling.work import Work, Yard
 
 Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
+IN_HAND = {"craft": 11.0, "dense": 3.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
-SECONDS_A_STONE, LEAST_SECONDS = 0.4, 10.0
+SECONDS_A_STONE, LEAST_SECONDS = 0.5, 20.0
 
 
 def wall(
@@ -98,12 +96,15 @@ class Waller:
         self._left = dict.fromkeys(self._known([struck] if isinstance(struck, str) else struck), "it is struck out")
         built = [name for name in self._known(as_built or ()) if name not in self._left]
         usable, self._left = screened(given, envelope, (max_lift or math.inf) / density, self._left, built)
-        reserve = Reserve(STAGE_FRICTION * friction if stage_friction is None else stage_friction, stage_tilt, envelope.azimuths)
+        reserve = Reserve(
+            STAGE_FRICTION * friction if stage_friction is None else stage_friction, stage_tilt, envelope.azimuths
+        )
         with ThreadPoolExecutor(self._search.workers) as pool:
             inventory = Inventory(usable, pool)
-        hold = Hold(friction, math.tan(math.radians(T['lean'])))
+        steepest = 0.65 * math.degrees(math.atan(reserve.friction))
+        aim = max(stage_tilt, min(stage_tilt + IN_HAND[method], steepest))
         site = Site(envelope, inventory.size, inventory.protrusion)
-        self._work = Work(Yard(inventory, site, reserve, hold, density, earth), T['aim'])
+        self._work = Work(Yard(inventory, site, reserve, aim, friction, density, earth))
         self._asked, self._error = reserve, placement_error or PLACEMENT_ERROR * inventory.size
         self._poses, self._craft = dict[int, Array](), craft or Craft()
         self._record({name: as_built[name] for name in built} if as_built else {})
@@ -128,16 +129,20 @@ class Waller:
         self._left[name] = "it is struck out"
         self._put_by()
 
-    def finish(self, *, stop: Stop | None = None, most: int | None = None, on_progress: OnProgress = ignore) -> WallResult:
+    def finish(
+        self, *, stop: Stop | None = None, most: int | None = None, on_progress: OnProgress = ignore
+    ) -> WallResult:
         """Plan the rest of the wall, or `most` more stones. The result is rechecked before it is returned."""
         require_positive("count of stones", 1 if most is None else most)
         if most and self._method == "drop":
             raise InputError("the drop method plans whole walls", "Use craft or dense", item="count of stones")
-        yard, mason = self._work.yard, self._mason()
-        likely = 0.7 * yard.site.envelope.solid.volume / yard.site.size**3 / float(yard.inventory.volumes.mean())
-        seconds = max(LEAST_SECONDS, SECONDS_A_STONE * min(likely, self._work.spare.sum()))
-        search = replace(self._search, stop=stop or (Iterations(3) if most else Seconds(seconds)), on_progress=on_progress)
-        work = drop(self._work, search) if self._method == "drop" else plan(self._work, self._tasks(mason), search, most)
+        mason, seconds = self._mason(), max(LEAST_SECONDS, SECONDS_A_STONE * likely_stones(self._work))
+        search = replace(
+            self._search, stop=stop or (Iterations(3) if most else Seconds(seconds)), on_progress=on_progress
+        )
+        work = (
+            drop(self._work, search) if self._method == "drop" else plan(self._work, self._tasks(mason), search, most)
+        )
         if not work.laid:
             remedy = "Check --units, widen the wall, or ask for less of a margin"
             raise InputError("no stone can be laid so that it stands inside it", remedy, item="envelope")
@@ -175,7 +180,10 @@ class Waller:
     def _rebuild(self, poses: dict[int, Array], skip: int = 0) -> None:
         """What is built cannot be planned again, so the margin gives way where it must."""
         asked = self._asked
-        reserves = [*(replace(asked, tilt=share * asked.tilt) for share in (1, 0.5, 0)), replace(asked, tilt=0, friction=self._friction)]
+        reserves = [
+            *(replace(asked, tilt=share * asked.tilt) for share in (1, 0.5, 0)),
+            replace(asked, tilt=0, friction=self._friction),
+        ]
         for reserve in reserves[skip:]:
             try:
                 self._work = relaid(Work(self._work.yard.at(reserve)), poses, self._error)
@@ -197,7 +205,8 @@ class Waller:
         shifts = {own.body.name: norm(own.body.solid.vertices - solid.vertices).max() for own, solid in given.items()}
         if moved := {name: shift for name, shift in shifts.items() if shift > yard.tolerance.gap}:
             furthest = max(moved, key=moved.__getitem__)
-            yield f"{len(moved)} as-built stones were moved to seat them, by up to {metres(moved[furthest])} ({furthest})."
+            most = f"{metres(moved[furthest])} ({furthest})"
+            yield f"{len(moved)} as-built stones were moved to seat them, by up to {most}."
         if reserve != self._asked:
             yield (
                 f"The as-built stones lack the margin that was asked for. Stages are proven only at a friction of "

@@ -9,7 +9,7 @@ import numpy as np
 from drystone.arrays import Array, norm
 from drystone.report.page import page
 from drystone.report.pictures import STONE, picture
-from drystone.report.summary import Summary, Table
+from drystone.report.summary import Cell, Summary, Table
 from drystone.stability.assembly import Body
 from drystone.walling.envelope import Envelope
 
@@ -42,9 +42,21 @@ class Entry(NamedTuple):
 
 def sheet_table(entries: Sequence[Entry]) -> Table:
     """`up` and `out` are directions in the stone's own file."""
-    columns = ["order", "stone", "mass (kg)", "role", "course", "face", "rests on", "as built", "x (m)", "y (m)", "z (m)"]
+    columns = [
+        "order",
+        "stone",
+        "mass (kg)",
+        "role",
+        "course",
+        "face",
+        "rests on",
+        "as built",
+        "x (m)",
+        "y (m)",
+        "z (m)",
+    ]
     columns += [f"{way} {axis}" for way in ("up", "out", "approach") for axis in "xyz"]
-    rows = []
+    rows: list[Sequence[Cell]] = []
     for own in entries:
         words = own.role, own.course, own.face, " + ".join(own.rests_on), "yes" if own.as_built else "no"
         ways = [*(UP @ own.matrix[:3, :3]).tolist(), *(own.outward @ own.matrix[:3, :3]).tolist()]
@@ -62,7 +74,8 @@ def views(entries: Sequence[Entry]) -> str:
     ways = {f"The wall; {_KEY}": oblique, "From the right": -across, "From the left": across}
     shown = {title: picture(solids, way, UP, (900, 420), colours) for title, way in ways.items()}
     return "".join(
-        f'<figure><img alt="" src="{own.address}"><figcaption>{title}</figcaption></figure>' for title, own in shown.items()
+        f'<figure><img alt="" src="{own.address}"><figcaption>{title}</figcaption></figure>'
+        for title, own in shown.items()
     )
 
 
@@ -73,35 +86,55 @@ def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[tuple[
     bays, courses = norm(centres[:, None, :2] - stations).argmin(axis=1), np.array([own.course for own in entries])
     drawings = []
     for course, bay in np.unique(np.column_stack([courses, bays]), axis=0).tolist():
-        shown = [entries[k] for k in np.flatnonzero((bays == bay) & (courses <= course) & (courses >= course - 2))]
+        shown = [
+            entries[k] for k in np.flatnonzero((bays == bay) & (courses <= course) & (courses >= course - 2)).tolist()
+        ]
         colours = np.array([own.colour if own.course == course else np.full(3, 290.0) for own in shown])
         across = np.append(envelope.across(stations[[bay]])[0], 0.0)
         drawn = picture([own.body.solid for own in shown], UP, across, (760, 320), colours)
         here = [own for own in shown if own.course == course]
         marks = drawn.pixels(np.array([own.body.solid.centroid for own in here]))
-        labels = "".join(f'<text x="{x:.0f}" y="{y + 5:.0f}">{own.order}</text>' for own, (x, y) in zip(here, marks, strict=True))
+        labels = "".join(
+            f'<text x="{x:.0f}" y="{y + 5:.0f}">{own.order}</text>' for own, (x, y) in zip(here, marks, strict=True)
+        )
         where = " around x {:.2f}, y {:.2f} m".format(*stations[bay]) if len(stations) > 1 else ""
-        drawing = '<svg viewBox="0 0 {0} {1}" width="{0}" text-anchor="middle" font-weight="700">'.format(*drawn.image.size)
+        drawing = '<svg viewBox="0 0 {0} {1}" width="{0}" text-anchor="middle" font-weight="700">'.format(
+            *drawn.image.size
+        )
         caption = f"Course {course}{where}, from above, with the left face at the top. Numbers give the order."
-        figure = f'<figure>{drawing}<image href="{drawn.address}"/>{labels}</svg><figcaption>{caption}</figcaption></figure>'
+        figure = (
+            f'<figure>{drawing}<image href="{drawn.address}"/>{labels}</svg><figcaption>{caption}</figcaption></figure>'
+        )
         drawings.append((figure, here))
     return drawings
 
 
 def sheet_pages(summary: Summary, entries: Sequence[Entry], drawings: Sequence[tuple[str, list[Entry]]]) -> str:
-    head = "".join(f"<th>{own}</th>" for own in ("order", "stone", "from above, face down the page", "its face", "place", "pose"))
+    head = "".join(
+        f"<th>{own}</th>" for own in ("order", "stone", "from above, face down the page", "its face", "place", "pose")
+    )
     table = f"<h2>In order</h2><table><thead><tr>{head}</tr></thead>{''.join(map(_line, entries))}</table>"
     return page(summary._replace(facts=summary.facts[:3]), [], [*(figure for figure, _ in drawings), table])
 
 
 def _line(own: Entry) -> str:
     solid, colours = own.body.solid, own.colour[None]
-    above, outside = (picture([solid], *way, (84, 64), colours) for way in ((UP, -own.outward), (own.outward, UP)))
-    stone = f"<b>{escape(solid.name)}</b><br>{own.body.mass:,.3g} kg, {own.role}<br>course {own.course}, {own.face} face"
+    above, outside = (
+        picture([solid], way, up, (84, 64), colours) for way, up in ((UP, -own.outward), (own.outward, UP))
+    )
+    stone = (
+        f"<b>{escape(solid.name)}</b><br>{own.body.mass:,.3g} kg, {own.role}<br>course {own.course}, {own.face} face"
+    )
     way = "as built" if own.as_built or own.approach is None else "from above"
     if own.approach is not None and not own.as_built and own.approach[2] > -0.9999:
         way = "comes in along {:.2f}, {:.2f}, {:.2f}".format(*own.approach)
     place = "{:.3f}, {:.3f}, {:.3f} m".format(*solid.centroid) + f"<br>on {escape(', '.join(own.rests_on))}<br>{way}"
     pose = "\n".join("".join(f" {value:7.4f}" for value in row) for row in own.matrix)
-    cells = own.order, stone, *(f'<img alt="" src="{shown.address}">' for shown in (above, outside)), place, f"<pre>{pose}</pre>"
+    cells = (
+        own.order,
+        stone,
+        *(f'<img alt="" src="{shown.address}">' for shown in (above, outside)),
+        place,
+        f"<pre>{pose}</pre>",
+    )
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"

@@ -48,7 +48,10 @@ def picture(
     low, high = np.min([own.min(axis=0) for own in seen], axis=0), np.max([own.max(axis=0) for own in seen], axis=0)
     scale = float(((np.array(most) - 4) / (high - low)[:2]).min())
     low, (width, height) = low - 2 / scale, np.ceil(scale * (high - low)[:2] + 3.5).astype(int).tolist()
-    depths, canvas = np.full((FINER * height, FINER * width), -np.inf), np.full((FINER * height, FINER * width, 4), 255.0)
+    depths, canvas = (
+        np.full((FINER * height, FINER * width), -np.inf),
+        np.full((FINER * height, FINER * width, 4), 255.0),
+    )
     for k, (solid, points) in enumerate(zip(solids, seen, strict=True)):
         lit = 0.42 + 0.62 * (solid.normals @ axes.T @ LIGHT).clip(0)
         shades = np.column_stack([np.outer(lit, STONE if colours is None else colours[k]), np.full(len(lit), -k)])

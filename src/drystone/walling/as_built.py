@@ -20,6 +20,7 @@ from drystone.walling.proof import SPREAD
 from drystone.walling.work import Laid, Work, Yard
 
 PLAY = 3.0  # placement errors that a stone may move as it is seated
+EVERYWHERE = (*SPREAD, np.inf)
 ROUNDING = 0.02  # by which a typed rotation may miss being one
 
 
@@ -40,7 +41,9 @@ def made_rigid(stone: Solid, given: Array) -> Array:
     """A measured matrix without its rounding. The stone's centroid goes where it says."""
     matrix = np.array(given, np.float64)
     if matrix.shape not in ((4, 4), (3, 4)) or not np.isfinite(matrix).all():
-        raise InputError("its pose is not a 4 x 4 matrix", "Give four rows of four numbers", item=f"as-built '{stone.name}'")
+        raise InputError(
+            "its pose is not a 4 x 4 matrix", "Give four rows of four numbers", item=f"as-built '{stone.name}'"
+        )
     turn, (left, _, right) = matrix[:3, :3], np.linalg.svd(matrix[:3, :3])
     if np.abs(left @ right - turn).max() > ROUNDING or np.linalg.det(turn) < 0:
         remedy = "Give a rotation, with the shift in metres in the last column"
@@ -51,7 +54,9 @@ def made_rigid(stone: Solid, given: Array) -> Array:
 def require_apart(yard: Yard, poses: Mapping[int, Array], error: float) -> None:
     solids = [yard.inventory.stones[k].moved(matrix) for k, matrix in poses.items()]
     found = [(first, f"'{second}'", depth) for first, second, depth, _ in overlaps(solids, 2 * error)]
-    found += [(s.name, f"the {GROUND}", depth) for s in solids if (depth := yard.site.origin[2] - s.bounds[0, 2]) > 2 * error]
+    found += [
+        (s.name, f"the {GROUND}", depth) for s in solids if (depth := yard.site.origin[2] - s.bounds[0, 2]) > 2 * error
+    ]
     for name, other, depth in found:
         remedy = f"Measure it again, or allow more than a placement error of {1000 * error:.3g} mm"
         raise InputError(f"it overlaps {other} by {1000 * depth:.3g} mm", remedy, item=f"as-built '{name}'")
@@ -68,7 +73,10 @@ def relaid(work: Work, poses: Mapping[int, Array], error: float) -> Work:
                 reasons[stone] = "the wall does not stand once it is laid"
                 inside = work.yard.site.envelope.holds(laid.body.solid)[0]
                 laid = replace(laid, approach=work.way_in(laid), inside=inside, role=role_of(work, laid))
-                if grown := work.proven(laid, in_place=True, spreads=(*SPREAD, np.inf)):
+                tries = (work, work.eased(90.0)) if work.proof.aim != work.proof.reserve else (work,)
+                if grown := next(
+                    filter(None, (own.proven(laid, in_place=True, spreads=EVERYWHERE) for own in tries)), None
+                ):
                     work = grown
                     del left[stone]
                     break

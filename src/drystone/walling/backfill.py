@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from drystone.arrays import Array, Ints, cross, dot, norm, sums, unit
+from drystone.arrays import Array, Ints, dot, norm, sums, unit
 from drystone.errors import InputError, require_choice, require_positive
 from drystone.geometry.solid import Solid, area_vectors
 from drystone.stability.assembly import GRAVITY

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
-from drystone.arrays import Array, Bools, Ints, norm
+from drystone.arrays import Array, Bools, norm
+from drystone.geometry.fields import Floats
 from drystone.search import Progress, Search
 from drystone.stability.clearance import signed_clearance
 from drystone.walling.choice import FINE, LOOSEST
@@ -62,7 +62,9 @@ class _Dropper:
         """In the lowest course that takes it, as far toward the start of the wall as it can go."""
         cells = self._site.cells[self._site.ceiling[*self._site.cells.T] > self._heights[*self._site.cells.T] + 0.2]
         if len(cells):
-            weights = np.exp(-(self._heights[*cells.T] - self._heights[*cells.T].min()).astype(np.float64) / self._course)
+            weights = np.exp(
+                -(self._heights[*cells.T] - self._heights[*cells.T].min()).astype(np.float64) / self._course
+            )
             places = PITCH * cells[self._starts.random.choice(len(cells), TRIES, p=weights / weights.sum())]
             for found in self._offers(stone, places, self._heights):
                 self.order.append(found)
@@ -89,8 +91,11 @@ class _Dropper:
             self.order = order
             return
 
-    def _offers(self, stone: int, places: Array, heights: Array) -> Iterator[_Dropped]:
-        turns, points = self._starts.at(np.full(len(places), stone), places, 0.5, 0.0, 0.1).turns, self._inventory.points[stone]
+    def _offers(self, stone: int, places: Array, heights: Floats) -> Iterator[_Dropped]:
+        turns, points = (
+            self._starts.at(np.full(len(places), stone), places, 0.5, 0.0, 0.1).turns,
+            self._inventory.points[stone],
+        )
         arms, centres = points[:FEW] @ turns.swapaxes(1, 2), np.column_stack([places, np.zeros(len(places))])
         centres[:, 2] = (heights[self._site.cell(centres[:, None] + arms)] - arms[..., 2]).max(axis=1)
         inside = np.flatnonzero(self._within(centres[:, None] + arms))
@@ -99,7 +104,7 @@ class _Dropper:
             if found := self._gated(_Dropped(stone, turns[k], centres[k], points @ turns[k].T), heights):
                 yield found
 
-    def _gated(self, own: _Dropped, heights: Array) -> _Dropped | None:
+    def _gated(self, own: _Dropped, heights: Floats) -> _Dropped | None:
         """Dropped onto a map, if it is then inside the envelope and its centre of mass is well over its bearing."""
         rests = heights[self._site.cell(own.centre + own.arms)] - own.arms[:, 2]
         centre = np.array([*own.centre[:2], rests.max()])
@@ -110,14 +115,18 @@ class _Dropper:
     def _within(self, points: Array) -> Bools:
         return np.array(self._site.depth(points).min(axis=-1) > -self._site.leeway)
 
-    def _map(self, order: list[_Dropped], middle: Array, reach: float) -> Array:
+    def _map(self, order: list[_Dropped], middle: Array, reach: float) -> Floats:
         heights = self._base.copy()
-        for k in np.flatnonzero(norm(np.array([own.centre for own in order]).reshape(-1, 3)[:, :2] - middle[:2]) < reach):
+        for k in np.flatnonzero(
+            norm(np.array([own.centre for own in order]).reshape(-1, 3)[:, :2] - middle[:2]) < reach
+        ):
             self._raise(heights, order[k])
         return heights
 
-    def _raise(self, heights: Array, own: _Dropped) -> None:
-        np.maximum.at(heights, self._site.cell(own.centre + own.arms), (own.centre[2] + own.arms[:, 2]).astype(np.float32))
+    def _raise(self, heights: Floats, own: _Dropped) -> None:
+        np.maximum.at(
+            heights, self._site.cell(own.centre + own.arms), (own.centre[2] + own.arms[:, 2]).astype(np.float32)
+        )
 
 
 def _seat(work: Work, own: _Dropped, starts: Starts) -> Work:

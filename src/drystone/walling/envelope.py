@@ -10,11 +10,11 @@ import shapely
 
 from drystone.arrays import Array, dot, norm, unit
 from drystone.errors import InputError, require_positive
-from drystone.geometry.manifolds import as_manifold
 from drystone.geometry.forest import Forest, point_distances
+from drystone.geometry.manifolds import as_manifold
 from drystone.geometry.scene import Scene
-from drystone.geometry.tolerance import Tolerance
 from drystone.geometry.solid import Solid
+from drystone.geometry.tolerance import Tolerance
 
 NAME = "envelope"
 BEND = np.radians(5.0)  # between the pieces of a smoothed line
@@ -157,7 +157,9 @@ def _simple(plan: Sequence[Sequence[float]] | Array, weld: float) -> Array:
     if not shapely.is_simple(shapely.LineString(line)):
         pieces = shapely.linestrings(np.stack([line[:-1], line[1:]], axis=1))
         meetings = (shapely.intersection(shapely.LineString(line[: k + 1]), pieces[k]) for k in range(1, len(pieces)))
-        place = next(own for k, met in enumerate(meetings, 1) for own in shapely.get_coordinates(met) if norm(own - line[k]))
+        place = next(
+            own for k, met in enumerate(meetings, 1) for own in shapely.get_coordinates(met) if norm(own - line[k])
+        )
         problem = f"the line crosses itself at ({place[0]:.6g}, {place[1]:.6g})"
         raise InputError(problem, "List its points in order, or plan each stretch as a wall of its own", item="plan")
     return line

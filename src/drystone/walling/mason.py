@@ -1,17 +1,20 @@
 """The tasks of a wall that keeps a waller's rules, and the stones that are put by for them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from drystone.arrays import Array, Bools, Ints, dot, norm
 from drystone.walling.craft import Craft
 from drystone.walling.site import PITCH
 from drystone.walling.starts import Starts
-from drystone.walling.tasks import Costs, Filling, Pinning
+from drystone.walling.tasks import LOWNESS, Costs, Filling, Pinning
 from drystone.walling.trials import Trials
-from drystone.walling.work import Laid, T, Work, Yard
+from drystone.walling.work import Laid, Work, Yard
 
 FACE, TIE = 0.21, 0.16  # how near a face a face stone comes, and a through comes to both
 MIDDLE = 0.28, 0.72  # of the height: where a through may lie
+LATELY = 30  # stones
 ALIGNED = 0.1  # ends this near each other along the wall make one joint
 
 
@@ -25,7 +28,8 @@ class Mason:
         crests = site.crest[site.cell(marks)].astype(np.float64)
         self.run, self.marks = len(marks) / 5, marks
         low, self.width, high, self.top = (
-            float(np.median(site.widths(marks, level))) for level in (0.32 * crests, crests / 2, 0.68 * crests, crests - 0.1)
+            float(np.median(site.widths(marks, level)))
+            for level in (0.32 * crests, crests / 2, 0.68 * crests, crests - 0.1)
         )
         self.leaves = craft.leaves if craft.leaves != "auto" else 1 if np.median(length) > 0.8 * self.width else 2
         self.stations = site.local(site.envelope.stations(craft.throughs)) if craft.throughs else np.empty((0, 2))
@@ -33,10 +37,12 @@ class Mason:
         self.throughs = _first(self.ties, np.abs(length - self.width) + thickness, 2 * len(self.stations))
         spans = (length > craft.coping * self.top) & (width < self.top + site.leeway) & (thickness < 0.4 * site.height)
         self.covers: Bools = spare & spans & bool(craft.coping)
-        misfit = np.where(length > self.top + 0.1, 0.2 + np.abs(width - self.top), 2 * np.abs(length - self.top)) + thickness
-        count = int(np.ceil(T['spare'] * self.run / np.median(width[self.covers]))) if self.covers.any() else 0
+        misfit = (
+            np.where(length > self.top + 0.1, 0.2 + np.abs(width - self.top), 2 * np.abs(length - self.top)) + thickness
+        )
+        count = int(np.ceil(self.run / np.median(width[self.covers]))) if self.covers.any() else 0
         self.copes = _first(self.covers & ~self.throughs, misfit, count)
-        self.cope_height = float(np.percentile(thickness[self.copes], T['cope'])) if self.copes.any() else 0.0
+        self.cope_height = float(np.percentile(thickness[self.copes], 35)) if self.copes.any() else 0.0
 
     @property
     def tasks(self) -> list[Filling]:
@@ -47,7 +53,7 @@ class Mason:
         """The stations that have no through yet."""
         laid = work.centres[work.roles == "through", :2]
         served = norm(laid[:, None] - self.stations).argmin(axis=1) if len(self.stations) else []
-        return np.delete(self.stations, served, axis=0)
+        return np.array(np.delete(self.stations, served, axis=0))
 
 
 class Facing(Filling):
@@ -68,7 +74,10 @@ class Facing(Filling):
 
     def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
         mason, site, random = self._mason, work.yard.site, starts.random
-        ordinary, ties = super().starts(work, cells, count, starts), np.flatnonzero(mason.ties & work.spare & ~mason.copes)
+        ordinary, ties = (
+            super().starts(work, cells, count, starts),
+            np.flatnonzero(mason.ties & work.spare & ~mason.copes),
+        )
         marks = mason.marks[self._wanted(work, mason.marks)]
         levels = work.surface.closed[site.cell(marks)] / site.crest[site.cell(marks)]
         near = norm(marks[:, None] - PITCH * cells[:: 1 + len(cells) // 50]).min(axis=1, initial=np.inf) < 1
@@ -81,16 +90,30 @@ class Facing(Filling):
         mason, craft, site = self._mason, self._mason.craft, work.yard.site
         volumes, extents = work.yard.inventory.volumes, trials.spans[:, 1] - trials.spans[:, 0]
         faces, crests = trials.faces - site.leeway, site.crest[site.cell(trials.centres)]
-        face, raised = faces.min(axis=1) < FACE, trials.centres[:, 2] + trials.spans[:, 0, 2] > 0.02
+        face, raised = faces.min(axis=1) < FACE, trials.bottoms > 0.02
+        lately = work.laid[-LATELY:]
+        headers = [own.lie.extents[1] >= own.lie.extents[0] for own in lately if own.lie.faces.min() < FACE]
+        on_two = [len(own.supports) > 1 for own in lately if -1 not in own.supports]
         smallness = np.log(np.median(volumes) / volumes[trials.stones])
-        breaches = T['head'] * craft.into_wall * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
-        breaches += craft.bond * raised * (T['two'] * (trials.supports[:, 1] < 0) + T['joint'] * face * _in_line(work, trials))
+        breaches = (
+            _urgency(headers, 0.85) * craft.into_wall * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
+        )
+        breaches += (
+            craft.bond
+            * raised
+            * (_urgency(on_two, 0.92) * (trials.supports[:, 1] < 0) + 0.2 * face * _in_line(work, trials))
+        )
         breaches += 0.5 * craft.footings * (face & ~raised) * smallness.clip(0)
         breaches += 0.3 * (faces.max(axis=1) > FACE if mason.leaves == 1 else ~face * (-smallness).clip(0))
         level = trials.centres[:, 2] / crests
-        tie = (faces.max(axis=1) < TIE - 0.01) & (MIDDLE[0] < level) & (level < MIDDLE[1]) & self._wanted(work, trials.centres)
+        tie = (
+            (faces.max(axis=1) < TIE - 0.01)
+            & (MIDDLE[0] < level)
+            & (level < MIDDLE[1])
+            & self._wanted(work, trials.centres)
+        )
         breaches -= tie * (12 * (level - 0.33)).clip(-0.5, 1.5)
-        barred = trials.centres[:, 2] + trials.spans[:, 1, 2] > crests - mason.cope_height * self._reserving + T['over']
+        barred = trials.centres[:, 2] + trials.spans[:, 1, 2] > crests - mason.cope_height * self._reserving + 0.06
         barred |= ~tie & ~np.isin(trials.stones, self.stock(work))
         if not self._reserving:
             barred |= (np.append(work.roles, "")[trials.supports] == "cope").any(axis=1)
@@ -102,7 +125,9 @@ class Facing(Filling):
     def _wanted(self, work: Work, places: Array) -> Bools:
         """Whether each is near enough a station that lacks its through."""
         reach = 0.35 * self._mason.craft.throughs / work.yard.site.size
-        return np.array(norm(places[:, None, :2] - self._mason.pending(work)).min(axis=1, initial=np.inf) < max(reach, 0.5))
+        return np.array(
+            norm(places[:, None, :2] - self._mason.pending(work)).min(axis=1, initial=np.inf) < max(reach, 0.5)
+        )
 
 
 class Coping(Filling):
@@ -118,11 +143,11 @@ class Coping(Filling):
 
     def open(self, work: Work) -> Bools:
         site = work.yard.site
-        return super().open(work) & (work.surface.closed > site.crest - 2 * self._mason.cope_height)
+        return np.array(super().open(work) & (work.surface.closed > site.crest - 2 * self._mason.cope_height))
 
     def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
         random = starts.random
-        places = PITCH * cells[random.integers(len(cells), size=count)]
+        places = PITCH * cells[random.integers(len(cells), size=count)].astype(np.float64)
         return starts.at(random.choice(self.stock(work), count), places, 0.8, 0.0, 0.2)
 
     def costs(self, work: Work, trials: Trials) -> Costs:
@@ -130,10 +155,12 @@ class Coping(Filling):
         cells, extents = site.cell(trials.centres), trials.spans[:, 1] - trials.spans[:, 0]
         copes = work.centres[work.roles == "cope"]
         apart = np.minimum(norm(trials.centres[:, None] - copes).min(axis=1, initial=1.5) - 0.4, site.from_ends[cells])
-        bottom = trials.centres[:, 2] + trials.spans[:, 0, 2]
-        cost = super().costs(work, trials).whole - T['low'] * bottom + T['apart'] * (apart - extents[:, 0] / 2)
-        cost += mason.craft.into_wall * 0.5 * (extents[:, 0] > extents[:, 1]) + 0.2 * mason.craft.bond * (trials.supports[:, 1] < 0)
-        cost += T['span'] * (trials.faces.max(axis=1) + mason.top - extents[:, 1].clip(0, mason.top))
+        bottom = trials.bottoms
+        cost = super().costs(work, trials).whole - LOWNESS * bottom + 0.5 * (apart - extents[:, 0] / 2)
+        cost += mason.craft.into_wall * 0.5 * (extents[:, 0] > extents[:, 1]) + 0.2 * mason.craft.bond * (
+            trials.supports[:, 1] < 0
+        )
+        cost += 2 * (trials.faces.max(axis=1) + mason.top - extents[:, 1].clip(0, mason.top))
         fits = (extents[:, 1] > mason.craft.coping * mason.top) & (bottom > site.crest[cells] - 2 * mason.cope_height)
         fits &= norm(trials.centres[:, None, :2] - copes[:, :2]).min(axis=1, initial=np.inf) > 0.7 * extents[:, 0]
         return Costs(np.where(fits, cost, np.inf), -extents[:, 0] * extents[:, 1] / mason.top)
@@ -148,6 +175,11 @@ def role_of(work: Work, laid: Laid) -> str:
     if lie.faces.max() < TIE and MIDDLE[0] < laid.centre[2] / site.crest[site.cell(laid.centre)] < MIDDLE[1]:
         return "through"
     return "hearting" if lie.faces.min() > FACE else "footing" if -1 in laid.supports else "face"
+
+
+def _urgency(kept: Sequence[bool], wanted: float) -> float:
+    """The cost of a breach, which grows while a rule is being kept less often than is wanted."""
+    return 0.15 + 4 * max(0.0, wanted - (sum(kept) + 2) / (len(kept) + 2))
 
 
 def _first(among: Bools, costs: Array, count: int) -> Bools:

@@ -34,7 +34,7 @@ class Mesh(NamedTuple):
 
     @property
     def bounds(self) -> Array:
-        return self.forest.boxes[0].reshape(2, 3)
+        return np.array(self.forest.boxes[0].reshape(2, 3))
 
     def posed(self, turn: Array, centre: Array, scale: float = 1.0) -> "Mesh":
         forest = self.forest.refitted(self.forest.vertices @ (scale * turn.T) + centre, self.forest.normals @ turn.T)
@@ -54,7 +54,7 @@ def together(meshes: Sequence[Mesh]) -> Mesh:
         nodes,
     )
     twins = np.concatenate([own.twin + 3 * first for own, first in zip(features, triangles, strict=True)])
-    marks = (np.concatenate([own[k] for own in features]) for k in (1, 2))
+    marks = np.concatenate([own.corner for own in features]), np.concatenate([own.ridge for own in features])
     return Mesh(forest, Features(twins, *marks), np.vstack([mesh.outward for mesh in meshes]))
 
 
@@ -69,7 +69,7 @@ def way_in(stone: Mesh, others: Sequence[Mesh], bounds: Array, ways: Array = WAY
         near = ((bounds[:, 0] < high + run.clip(0)) & (bounds[:, 1] > low + run.clip(None, 0))).all(axis=1)
         if (near & ~known).any():
             known |= near
-            scene = together([inset, *(others[k] for k in np.flatnonzero(known))])
+            scene = together([inset, *(others[k] for k in np.flatnonzero(known).tolist())])
         solid = np.ones(len(scene.forest.triangles), np.bool_)
         if first_in_the_way(scene.forest, 0, np.arange(known.sum(), 0, -1), (run[0], run[1], run[2]), solid) < 0:
             return np.array(0.0 - way)

@@ -2,22 +2,23 @@
 
 import time
 from collections import Counter
-from functools import partial
-from itertools import chain
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain, takewhile
+from operator import is_not
 from typing import NamedTuple
 
 import numpy as np
 
-from drystone.arrays import Bools, Ints
+from drystone.arrays import Array, Bools, Ints
 from drystone.search import Budget, Iterations, Progress, Search
 from drystone.walling.choice import finalists
 from drystone.walling.site import PITCH
 from drystone.walling.starts import Starts
-from drystone.walling.tasks import TYPICAL, Costs, Filling, T
+from drystone.walling.tasks import TYPICAL, Costs, Filling
 from drystone.walling.trials import Trials
 from drystone.walling.work import Laid, Work
 
@@ -25,7 +26,12 @@ ITERATION = 1000  # trials for each stone
 LEAST, MOST = 600, 400_000  # trials in a round
 MEMORY = 4e8  # bytes for all versions
 WIDEST, CHILDREN = 64, 3  # versions: in all, and that grow from one
-PATIENCE = 3  # rounds without a stone, after which a stretch is given up
+VERSION = 1500  # trials in a round, for each version
+FEW_STONES = 60  # in a wall of more, one version with all the trials does better
+FILL = 0.7  # a version gains by a stone that fills more than this share of the room that it takes
+EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
+REMEMBERED = 80  # refusals
+PATIENCE = 4  # rounds without a stone, after which a stretch is given up
 
 
 class _Offer(NamedTuple):
@@ -40,6 +46,7 @@ class Version(NamedTuple):
     hopeful: Bools  # the cells that the first has not given up
     cells: Ints = np.empty((0, 2), np.int64)  # that the offers were drawn from
     offers: tuple[_Offer, ...] = ()  # for the next stone, from the best on
+    refused: Array = np.empty((0, 3))  # the centres of the last offers that failed
     misses: int = 0
     promise: float = 0.0  # by which versions are compared while they are being built
     breaches: float = 0.0  # of the waller's rules, as lost volume
@@ -53,17 +60,25 @@ def plan(work: Work, tasks: Sequence[Filling], search: Search, most: int | None 
     """Lay up to `most` more stones. The work that is given is not changed. Ctrl-C returns the wall so far."""
     beam, done, pacer = [Version(work.copy(), tuple(tasks), work.yard.site.inside)], list[Version](), _Pacer(search)
     random, last = np.random.default_rng([search.seed, len(work.laid)]), len(work.laid) + (most or len(work.spare))
+    widest = 1 if most == 1 or likely_stones(work) > FEW_STONES else min(WIDEST, max(1, MEMORY // work.nbytes))
     with suppress(KeyboardInterrupt), ThreadPoolExecutor(search.workers) as pool:
         while beam:
             effort = pacer.effort(beam[0], last)
-            width = int(np.clip(effort // T['node'], 1, min(WIDEST, max(1, MEMORY // work.nbytes))))
-            picks = _picks(beam, 1 if most == 1 else width)
+            width = int(np.clip(effort // VERSION, 1, widest))
+            picks = _picks(beam, width)
             alone = len(picks) == 1
             grow = partial(_grown, effort=effort // len(picks), last=last, pool=pool if alone else None)
             grown = list(filter(None, (map if alone else pool.map)(grow, picks, random.spawn(len(picks)))))
             done = sorted([*done, *(own for own in grown if not own.tasks)], key=lambda own: -own.merit)[:1]
             beam = [own for own in grown if own.tasks]
     return max([*done, *beam], key=lambda own: own.merit).work
+
+
+def likely_stones(work: Work) -> float:
+    """That are still to be laid."""
+    site, spare = work.yard.site, work.yard.inventory.volumes[work.spare]
+    room = PITCH**2 * float(((site.ceiling - work.surface.closed)[site.inside] - 0.12).clip(0).sum())
+    return min(0.8 * room / float(spare.mean()), len(spare)) if len(spare) else 0.0
 
 
 def _picks(beam: list[Version], width: int) -> list[tuple[Version, bool]]:
@@ -74,7 +89,9 @@ def _picks(beam: list[Version], width: int) -> list[tuple[Version, bool]]:
         for promise in [offer.promise for offer in own.offers[:CHILDREN]] or [own.promise]
     ]
     shares = Counter(k for _, k in sorted(promises, reverse=True)[:width])
-    return [(beam[k]._replace(offers=beam[k].offers[n::count]), n == 0) for k, count in shares.items() for n in range(count)]
+    return [
+        (beam[k]._replace(offers=beam[k].offers[n::count]), n == 0) for k, count in shares.items() for n in range(count)
+    ]
 
 
 def _grown(
@@ -87,7 +104,7 @@ def _grown(
     elif not first:
         return None
     elif version.misses + 1 < PATIENCE:
-        version = version._replace(misses=version.misses + 1)
+        version = _refusing(version, version.offers)._replace(misses=version.misses + 1)
     else:
         hopeful = version.hopeful.copy()
         hopeful[*version.cells.T] = False
@@ -96,7 +113,9 @@ def _grown(
     for k, task in enumerate(version.tasks if len(work.laid) < last else ()):
         version = version._replace(hopeful=work.yard.site.inside, misses=0) if k else version
         if len(cells := task.stretch(work, version.hopeful)):
-            offers = _offers(version, *finalists(work, task, cells, Starts(work.yard, random), effort, pool))
+            offers = _offers(
+                version, *finalists(work, task, cells, version.refused, Starts(work.yard, random), effort, pool)
+            )
             return version._replace(tasks=version.tasks[k:], cells=cells, offers=offers)
     return version._replace(tasks=())
 
@@ -110,19 +129,24 @@ def _laid(version: Version, in_place: bool) -> Version | None:
         again, failed = failed, []
         for offer, laid in chain(again, untried):
             if grown := work.proven(laid, in_place=in_place):
+                version = _refusing(version, takewhile(partial(is_not, offer), version.offers))
                 return version._replace(work=grown, misses=0, promise=offer.promise, breaches=offer.breaches)
             failed.append((offer, laid))
-            if len(failed) == T['pat'] and work.proof.aim != work.proof.reserve:
+            if len(failed) == EASING_AFTER and work.proof.aim != work.proof.reserve:
                 break
-        if len(failed) < (T['pat'] if not version.misses else 1) or work.proof.aim == work.proof.reserve:
+        if len(failed) < (EASING_AFTER if not version.misses else 1) or work.proof.aim == work.proof.reserve:
             return None
-        work = work.eased(T['ease'])
+        work = work.eased(EASING)
+
+
+def _refusing(version: Version, offers: Iterable[_Offer]) -> Version:
+    return version._replace(refused=np.vstack([version.refused, *(own.trial.centres for own in offers)])[-REMEMBERED:])
 
 
 def _offers(version: Version, trials: Trials, costs: Costs) -> tuple[_Offer, ...]:
     """A stone's second pose is moved back, so that versions differ."""
-    volumes, breaches = version.work.yard.inventory.volumes[trials.stones], T['rule'] * TYPICAL * costs.breaches
-    promises = version.promise + volumes - T['rank'] * trials.growth - breaches
+    volumes, breaches = version.work.yard.inventory.volumes[trials.stones], 0.5 * TYPICAL * costs.breaches
+    promises = version.promise + volumes - FILL * trials.growth - breaches
     repeats = np.tril(trials.stones[:, None] == trials.stones, -1).any(axis=1)
     order = (np.arange(len(repeats)) + 2 * CHILDREN * repeats).argsort(kind="stable")
     return tuple(_Offer(promises[k], version.breaches + breaches[k], trials.only(np.array([k]))) for k in order)
@@ -137,12 +161,9 @@ class _Pacer:
 
     def effort(self, version: Version, last: int) -> int:
         work, stop, site = version.work, self._search.stop, version.work.yard.site
-        volumes, headroom = work.yard.inventory.volumes, (site.ceiling - work.surface.closed)[site.inside]
-        room = PITCH**2 * float((headroom - 0.12).clip(0).sum())
-        spare = volumes[work.spare]
-        stones = min(0.75 * room / (0.9 * spare.mean()), len(spare), last - len(work.laid))
+        stones = min(likely_stones(work), last - len(work.laid))
         stretches = 1 + site.inside.sum() * PITCH**2 * site.size / site.envelope.width / 5
-        rounds = stones + (PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
+        rounds = 1 + stones + (PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
         fill = work.volume * site.size**3 / site.envelope.solid.volume
         done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1
         self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))

@@ -74,7 +74,9 @@ class Proof:
     @staticmethod
     def of(ground: Body, reserve: Reserve, aim: float, tolerance: Tolerance) -> "Proof":
         forces = np.zeros((len(reserve.azimuths), 0, 3))
-        return Proof(reserve, replace(reserve, tilt=aim), tolerance, (ground,), np.full((1, 3), np.inf), Contacts.none(), forces)
+        return Proof(
+            reserve, replace(reserve, tilt=aim), tolerance, (ground,), np.full((1, 3), np.inf), Contacts.none(), forces
+        )
 
     def extended(self, body: Body, contacts: Contacts, spreads: Sequence[float]) -> "Proof | None":
         """With one more stone, if the stage stands."""
@@ -89,7 +91,9 @@ class Proof:
             near = grown.around(spread)
             if stage := grown.balanced(near, self.aim.loadings, grown.forces, self.reserve.friction):
                 grown.forces[:, stage.contacts] = stage.forces
-                return replace(grown, stages=(*self.stages, stage._replace(forces=self._at(self.reserve, stage.forces))))
+                return replace(
+                    grown, stages=(*self.stages, stage._replace(forces=self._at(self.reserve, stage.forces)))
+                )
         return None
 
     def eased(self, degrees: float) -> "Proof":
@@ -147,13 +151,18 @@ class Proof:
         contacts, place = self.contacts, np.cumsum(near) - 1
         inner = np.flatnonzero(near[contacts.a] & near[contacts.b])
         on_a, on_b = near[contacts.a] & ~near[contacts.b] & (contacts.a > 0), ~near[contacts.a] & near[contacts.b]
-        bodies, points = np.r_[contacts.a[on_a], contacts.b[on_b]], contacts.points[np.r_[*on_a.nonzero(), *on_b.nonzero()]]
+        bodies, points = (
+            np.r_[contacts.a[on_a], contacts.b[on_b]],
+            contacts.points[np.r_[*on_a.nonzero(), *on_b.nonzero()]],
+        )
         own = replace(contacts[inner], a=place[contacts.a[inner]], b=place[contacts.b[inner]])
         assembly = Assembly([self.bodies[k] for k in np.flatnonzero(near)], self.tolerance)
         statics, found = Statics.of(assembly, own, friction), []
         for loading, forces in zip(loadings, kept, strict=True):
             here = near[loading.bodies]
-            whole = Loading(loading.acceleration, place[loading.bodies[here]], loading.points[here], loading.forces[here])
+            whole = Loading(
+                loading.acceleration, place[loading.bodies[here]], loading.points[here], loading.forces[here]
+            )
             whole += Loading(np.zeros(3), place[bodies], points, np.vstack([-forces[on_a], forces[on_b]]))
             solved = solve_balance(statics, statics.load(whole), _QUICK, hessian=1.0)
             state = standing(statics, whole, solved.f, solved.pulls) if solved.status is Status.SOLVED else None

@@ -24,7 +24,9 @@ def screened(
             reasons[stone.name] = "it is over the lifting limit"
         elif thicknesses[stone.name] - 0.08 * stone.diagonal > min(envelope.widest, spans[2]):
             side = "thinner" if envelope.widest < spans[2] else "lower"
-            reasons[stone.name] = f"at {min(envelope.widest, spans[2]):.3g} m the wall is {side} than its {thicknesses[stone.name]:.3g} m"
+            reasons[stone.name] = (
+                f"at {min(envelope.widest, spans[2]):.3g} m the wall is {side} than its {thicknesses[stone.name]:.3g} m"
+            )
     usable = [stone for stone in stones if stone.name not in reasons]
     if not usable:
         least = min((s for s in stones if s.name not in left), key=lambda s: thicknesses[s.name], default=stones[0])

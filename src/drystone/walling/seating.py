@@ -2,21 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from drystone.arrays import Array, Ints, norm, offsets
+from drystone.arrays import Array, Ints, norm
 from drystone.geometry.forest import Forest, crossing, near_triangles
-from drystone.geometry.primitives import along, row
-from drystone.geometry.scene import Scene
-from drystone.geometry.solid import Solid
-from drystone.geometry.tolerance import Tolerance
-from drystone.geometry.touches import Features, Limits, find_touches
+from drystone.geometry.primitives import row
+from drystone.geometry.touches import Limits, find_touches
 from drystone.jit import kernel
 from drystone.walling.grids import Grid, sampled
 from drystone.walling.meshes import Mesh, together
-from drystone.walling.steps import OWNER, SIDES, WIDTH, Pull, advance, set_pyramid, set_row, soft_step, travel
+from drystone.walling.steps import SIDES, WIDTH, Pull, advance, set_pyramid, set_row, soft_step, travel
 
 SHRUNK = 0.94, 0.97, 0.99  # a stone starts so small that it crosses nothing, and grows
 STRIDES = 0.012, 0.012, 0.008, 0.008, 0.005, 0.003, 0.002  # while it is pushed home
@@ -27,11 +23,16 @@ DOWN = np.array([0.0, 0.0, -1.0])
 class Seat:
     """A stone, about its centroid, among others. The ground is z = 0."""
 
-    def __init__(self, stone: Mesh, turn: Array, centre: Array, others: Sequence[Mesh], skin: float, roam: float) -> None:
+    def __init__(
+        self, stone: Mesh, turn: Array, centre: Array, others: Sequence[Mesh], skin: float, roam: float
+    ) -> None:
         """`others` are all that lie within `roam` of its box."""
         self._stone, self._turns, self._centres, self._skin = stone, turn[None].copy(), centre[None].copy(), skin
         self._radius = float(norm(stone.forest.vertices).max())
-        self._all, self._limits = together([stone, *others]), stone.posed(turn, centre).bounds + np.array([[-roam], [roam]])
+        self._all, self._limits = (
+            together([stone, *others]),
+            stone.posed(turn, centre).bounds + np.array([[-roam], [roam]]),
+        )
         self._touches: Array = np.empty((0, WIDTH))
         self._pairs = np.arange(1, len(others) + 1), np.zeros(len(others), np.int64)
 

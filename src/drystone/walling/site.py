@@ -39,7 +39,9 @@ class Site:
         self.origin: Array = low - size * np.array([PAD, PAD, 0.0]) - size * PITCH * np.array([0.4871, 0.5137, 0.0])
         nx, ny, nz = np.ceil((self.local(high) + PAD) / PITCH).astype(int) + 1
         vertices, triangles = self.local(envelope.solid.vertices), envelope.solid.triangles
-        x, y = np.meshgrid(*(self.origin[k] + size * PITCH * np.arange(n) for k, n in enumerate((nx, ny))), indexing="ij")
+        x, y = np.meshgrid(
+            *(self.origin[k] + size * PITCH * np.arange(n) for k, n in enumerate((nx, ny))), indexing="ij"
+        )
         held = shapely.contains_xy(envelope.footprint.buffer(PAD * size), x, y)
         self.form, self.height = Grid.over(held, nz, PITCH, -PAD), envelope.height / size
         self.ceiling = np.zeros((nx, ny), np.float32)
@@ -90,7 +92,9 @@ class Site:
         ends, across = np.zeros_like(self.inside), self.across[self.inside]
         beside = [self.inside[self.cell(PITCH * (self.cells + way * across))] for way in (3, -3)]
         for way in ([1.5, -1.5], [-1.5, 1.5]):
-            ends[self.inside] |= beside[0] & beside[1] & ~self.inside[self.cell(PITCH * (self.cells + way * across[:, ::-1]))]
+            ends[self.inside] |= (
+                beside[0] & beside[1] & ~self.inside[self.cell(PITCH * (self.cells + way * across[:, ::-1]))]
+            )
         return np.array(PITCH * ndimage.distance_transform_edt(~ends)) if ends.any() else np.full(ends.shape, np.inf)
 
     def _measure(self, vertices: Array, triangles: Ints, held: Ints) -> None:
@@ -110,7 +114,7 @@ class Site:
 
 
 @kernel
-def _wind(points: Array, triangles: Ints, columns: Ints, windings: Ints, ceiling: Array) -> None:
+def _wind(points: Array, triangles: Ints, columns: np.ndarray, windings: np.ndarray, ceiling: np.ndarray) -> None:
     """Count, for each grid point, the faces above it that look up less those that look down. Points are in cells."""
     for t in range(len(triangles)):
         a, b, c = corners_of(points, triangles, t)

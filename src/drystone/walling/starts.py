@@ -6,11 +6,11 @@ from scipy.spatial.transform import Rotation
 from drystone.arrays import Array, Ints, norm
 from drystone.packing.orientations import QUARTER_TURNS
 from drystone.walling.trials import Trials
-from drystone.walling.work import Yard, T
+from drystone.walling.work import Yard
 
 FLAT = QUARTER_TURNS[:4]  # a stone's own axes, with its shortest upright and its longest along x
 ON_EDGE = QUARTER_TURNS[(QUARTER_TURNS[:, 0, 0] != 0) & (QUARTER_TURNS[:, 2, 1] != 0)]
-PUSH = 0.7  # the most that a stone is pushed sideways, over its weight
+PUSH = 1.0  # the most that a stone is pushed sideways, over its weight
 
 
 class Starts:
@@ -24,7 +24,10 @@ class Starts:
         kind = random.random(count)
         yaws = np.where(kind < headers, 0.0, np.where(kind < (1 + headers) / 2, np.pi / 2, random.uniform(0, 7, count)))
         yaws += np.arctan2(y, x) + skew * random.normal(size=count)
-        lies = np.where((random.random(count) < on_edge)[:, None, None], *(own[random.integers(4, size=count)] for own in (ON_EDGE, FLAT)))
+        lies = np.where(
+            (random.random(count) < on_edge)[:, None, None],
+            *(own[random.integers(4, size=count)] for own in (ON_EDGE, FLAT)),
+        )
         turns = _turns(yaws[:, None] * [0.0, 0.0, 1.0]) @ lies
         centres = places if places.shape[1] == 3 else np.column_stack([places, np.full(count, np.nan)])
         return Trials.of(stones, turns, centres, self._pushes(count))
@@ -33,7 +36,7 @@ class Starts:
         """Each is jiggled; if bold, some are also turned over, or changed for a stone of like shape."""
         random, sides = self.random, self._inventory.sides
         chosen = (len(parents.stones) * random.random(count) ** 1.7).astype(np.int64)
-        stones, turns, centres, pushes = (own[chosen] for own in parents[:4])
+        stones, turns, centres, pushes = parents.only(chosen)[:4]
         kind = random.random(count) * (boldness >= 1)
         others = stock[random.integers(len(stock), size=(count, 12))]
         alike = others[np.arange(count), norm(np.log(sides[others] / (1.03 * sides[stones, None]))).argmin(axis=1)]
@@ -45,7 +48,7 @@ class Starts:
         return Trials.of(stones, turns, centres, pushes)
 
     def _pushes(self, count: int) -> Array:
-        angles, sizes = self.random.uniform(0, 2 * np.pi, count), self.random.uniform(0, T['push'], count)
+        angles, sizes = self.random.uniform(0, 2 * np.pi, count), self.random.uniform(0, PUSH, count)
         return np.column_stack([sizes * np.cos(angles), sizes * np.sin(angles), -np.ones(count)])
 
 

@@ -67,7 +67,8 @@ def _newton(rows: Array, gaps: Array, pull: Pull, step: Array, system: Array) ->
     """Leave the direction in the last column. Returns the slope and curvature along it, but for the contacts."""
     mass, inertia = 1 / (pull.stride * pull.stiffness), pull.gyration / (pull.stride * pull.stiffness)
     masses = mass, mass, mass, inertia, inertia, inertia
-    load = scaled(pull.force, 1 / pull.stiffness) + (0.0, 0.0, 0.0)
+    x, y, z = scaled(pull.force, 1 / pull.stiffness)
+    load = x, y, z, 0.0, 0.0, 0.0
     for i in range(6):
         for j in range(6):
             system[i, j] = masses[i] * (i == j)

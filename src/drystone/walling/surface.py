@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drystone.arrays import Array, Ints
+from drystone.arrays import Array
 from drystone.geometry.fields import Floats
 from drystone.geometry.primitives import Vector
 from drystone.jit import helper, hot
 from drystone.walling.site import PITCH
 
-import os
-T=dict(reach=4,blunt=.4,wall=.01)| eval('dict(%s)' % os.environ.get('T',''))
-REACH = T['reach']  # cells
-BLUNTNESS = T['blunt']  # the radius of the tip with which slots are probed
+REACH = 4  # cells
+BLUNTNESS = 0.4  # the radius of the tip with which slots are probed
+FULL = 0.01  # a column this near its ceiling bounds a slot, as the faces do
 _SAG = ((PITCH * np.arange(-REACH, REACH + 1)) ** 2 / (2 * BLUNTNESS)).astype(np.float32)
 
 
@@ -21,15 +20,13 @@ class Surface(NamedTuple):
     heights: Floats
     closed: Floats  # never above the ceiling
     ceiling: Floats
-    sag: Floats
-    wall: float
 
     @staticmethod
     def bare(ceiling: Floats) -> "Surface":
-        return Surface(np.zeros_like(ceiling), np.zeros_like(ceiling), ceiling, _SAG, T['wall'])
+        return Surface(np.zeros_like(ceiling), np.zeros_like(ceiling), ceiling)
 
     def copy(self) -> "Surface":
-        return Surface(self.heights.copy(), self.closed.copy(), self.ceiling, self.sag, self.wall)
+        return Surface(self.heights.copy(), self.closed.copy(), self.ceiling)
 
     def add(self, centre: Array, arms: Array) -> None:
         _add(self, (centre[0], centre[1], centre[2]), arms)
@@ -43,28 +40,24 @@ def _add(surface: Surface, centre: Vector, arms: Array) -> None:
 @helper
 def growth(surface: Surface, centre: Vector, arms: Array, keep: bool) -> float:
     """What a stone, given by points on it, adds to the volume under the closed map."""
-    heights, closed, ceiling, sag, wall = surface
-    REACH = len(sag) // 2
-    left, right = _window(arms[:, 0], centre[0], heights.shape[0], REACH)
-    front, back = _window(arms[:, 1], centre[1], heights.shape[1], REACH)
+    heights, closed, ceiling = surface
+    left, right = _window(arms[:, 0], centre[0], heights.shape[0])
+    front, back = _window(arms[:, 1], centre[1], heights.shape[1])
     nx, ny = right - left, back - front
     own, spare = np.empty(nx * ny, np.float32), np.empty(nx * ny, np.float32)
     for i in range(nx):
         for j in range(ny):
-            own[i * ny + j] = heights[left + i, front + j]
+            full = closed[left + i, front + j] > ceiling[left + i, front + j] - FULL
+            own[i * ny + j] = 1e3 if full else heights[left + i, front + j]
     for n in range(len(arms)):
         i, j = int((centre[0] + arms[n, 0]) / PITCH + 0.5) - left, int((centre[1] + arms[n, 1]) / PITCH + 0.5) - front
         if 0 <= i < nx and 0 <= j < ny:
             own[i * ny + j] = max(own[i * ny + j], centre[2] + arms[n, 2])
             if keep:
-                heights[left + i, front + j] = own[i * ny + j]
-    for i in range(nx):
-        for j in range(ny):
-            if closed[left + i, front + j] > ceiling[left + i, front + j] - wall:
-                own[i * ny + j] = 1e3
+                heights[left + i, front + j] = max(heights[left + i, front + j], centre[2] + arms[n, 2])
     for sign in (np.float32(1.0), np.float32(-1.0)):
-        _spread(own, spare, 1, sign, sag)
-        _spread(spare, own, ny, sign, sag)
+        _spread(own, spare, 1, sign)
+        _spread(spare, own, ny, sign)
     total = 0.0
     for i in range(left + REACH + 2, right - REACH - 2):
         for j in range(front + REACH + 2, back - REACH - 2):
@@ -76,7 +69,7 @@ def growth(surface: Surface, centre: Vector, arms: Array, keep: bool) -> float:
 
 
 @helper
-def _window(arms: Array, centre: float, count: int, REACH: int) -> tuple[int, int]:
+def _window(arms: Array, centre: float, count: int) -> tuple[int, int]:
     low = high = 0.0
     for arm in arms:
         low, high = min(low, arm), max(high, arm)
@@ -85,11 +78,10 @@ def _window(arms: Array, centre: float, count: int, REACH: int) -> tuple[int, in
 
 
 @helper
-def _spread(source: Floats, target: Floats, pitch: int, sign: np.float32, _SAG: Floats) -> None:
+def _spread(source: Floats, target: Floats, pitch: int, sign: np.float32) -> None:
     """Dilate by a parabola along one axis, or with a negative sign erode. Rows run on into each other at the rim."""
     for k in range(len(source)):
         target[k] = sign * source[k]
-    REACH = len(_SAG) // 2
     for step in range(-REACH, REACH + 1):
         shift, sag = step * pitch, _SAG[step + REACH]
         shifted, own = source[max(0, shift) :], target[max(0, -shift) :]

@@ -9,10 +9,11 @@ from drystone.arrays import Array, Bools, Ints, norm
 from drystone.walling.site import PITCH
 from drystone.walling.starts import Starts
 from drystone.walling.trials import Trials
-from drystone.walling.work import BAND, Laid, Work, T
+from drystone.walling.work import BAND, Laid, Work
 
 STRETCH = 2.5  # either side of the lowest place: the part of a long wall that is worked on at once
 TYPICAL = 0.11  # the volume of a stone
+LOWNESS = 1.2  # the cost of height
 
 
 class Costs(NamedTuple):
@@ -47,7 +48,9 @@ class Filling:
         """The open cells of the part that is to be worked on now."""
         cells = np.argwhere(hopeful := hopeful & self.open(work))
         if len(cells) and PITCH * norm(1.0 * np.ptp(cells, axis=0)) > 2.4 * STRETCH:
-            total, share = (ndimage.uniform_filter(own, 16)[hopeful] for own in (work.surface.closed * hopeful, 1.0 * hopeful))
+            total, share = (
+                ndimage.uniform_filter(own, 16)[hopeful] for own in (work.surface.closed * hopeful, 1.0 * hopeful)
+            )
             cells = cells[PITCH * norm(1.0 * cells - cells[(total / share).round(6).argmin()]) < STRETCH]
         return cells
 
@@ -58,16 +61,19 @@ class Filling:
         chosen = random.choice(len(cells), count, p=weights / weights.sum())
         stock = stock[sides[stock, 2].argsort(kind="stable")]
         thin = sides[stock, 2].searchsorted(self.ceiling(work)[*cells[chosen].T] - levels[chosen] + 0.15).clip(1)
-        return starts.at(stock[random.integers(thin)], PITCH * (cells[chosen] + random.uniform(-1, 1, (count, 2))), self.headers)
+        return starts.at(
+            stock[random.integers(thin)], PITCH * (cells[chosen] + random.uniform(-1, 1, (count, 2))), self.headers
+        )
 
     def costs(self, work: Work, trials: Trials) -> Costs:
-        volumes, site = work.yard.inventory.volumes[trials.stones], work.yard.site
-        waste = (trials.growth - volumes * (1 + T['edge'] * trials.edge)) / TYPICAL * (TYPICAL / volumes) ** T['power']
-        bottom, tipped = trials.centres[:, 2] + trials.spans[:, 0, 2], 1 - np.abs(trials.turns[:, 2, 2])
-        cost = waste + T['low'] * bottom - T['big'] * np.log(volumes / TYPICAL) + T['flat'] * tipped + T['loose'] * trials.loose
-        cost -= T['bed'] * np.minimum(trials.bed, 0.2)
-        cost -= T['snug'] * trials.snug
-        return Costs(cost - T['end'] * np.exp(-site.from_ends[site.cell(trials.centres)] / 0.4), np.zeros(len(cost)))
+        """Lost room leads. Large stones go first, and ends and faces before the middle, where small ones will do."""
+        volumes, site = work.yard.inventory.volumes[trials.stones] / TYPICAL, work.yard.site
+        waste = (trials.growth / TYPICAL - volumes * (1 + 1.3 * trials.edge)) / volumes**0.65
+        place = LOWNESS * trials.bottoms - 0.3 * np.exp(-site.from_ends[site.cell(trials.centres)] / 0.4)
+        lie = (
+            0.35 * (1 - np.abs(trials.turns[:, 2, 2])) + 2 * trials.loose - 0.4 * trials.bed.clip(0, 0.2) - trials.snug
+        )
+        return Costs(waste + place + lie - 0.3 * np.log(volumes), np.zeros(len(waste)))
 
     def role(self, work: Work, laid: Laid) -> str:
         return ""

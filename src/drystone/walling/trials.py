@@ -7,7 +7,7 @@ import numpy as np
 
 from drystone.arrays import Array, Ints
 from drystone.geometry.fields import Floats
-from drystone.geometry.primitives import Vector, along, dot, length, minus, row, scaled
+from drystone.geometry.primitives import Vector, along, dot, length, row, scaled
 from drystone.jit import helper, hot, inline
 from drystone.packing.dense.overlap import applied, matrix_of
 from drystone.walling.grids import Grid, cell_of, nearest, sample
@@ -38,7 +38,6 @@ class Pace(NamedTuple):
     points: int
     strides: Array
     stiffness: float
-    gyration: float
     touch: float  # the widest gap that counts as a contact
 
 
@@ -61,12 +60,17 @@ class Trials(NamedTuple):
     @staticmethod
     def of(stones: Ints, turns: Array, centres: Array, pushes: Array) -> "Trials":
         k = len(stones)
-        measures = np.full(k, np.inf), *(np.zeros(k) for _ in range(4)), np.zeros((k, 2, 3)), np.zeros((k, 2))
-        return Trials(stones.copy(), turns.copy(), centres.copy(), pushes.copy(), *measures, np.full((k, SUPPORTS), -1))
+        given = stones.copy(), turns.copy(), centres.copy(), pushes.copy()
+        shares = np.full(k, np.inf), np.zeros(k), np.zeros(k), np.zeros(k), np.zeros(k)
+        return Trials(*given, *shares, np.zeros((k, 2, 3)), np.zeros((k, 2)), np.full((k, SUPPORTS), -1))
 
     @staticmethod
     def joined(parts: "list[Trials]") -> "Trials":
         return Trials(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def bottoms(self) -> Array:
+        return np.array(self.centres[:, 2] + self.spans[:, 0, 2])
 
     def only(self, chosen: np.ndarray) -> "Trials":
         return Trials(*(own[chosen] for own in self))
@@ -84,8 +88,10 @@ def slide(scenery: Scenery, pace: Pace, trials: Trials, loosest: float) -> None:
         for stride in pace.strides:
             _posed(scenery, trials, k, points, pace.points)
             count = _contacts(scenery, row(trials.centres, k), points[: pace.points], 1.2 * stride, True, rows)
-            soft_step(rows, count, Pull(row(trials.pushes, k), stride, pace.gyration * radius**2, pace.stiffness), 5, step)
-            advance(trials.turns, trials.centres, k, step, min(1.0, 2 * max(stride, 0.03) / (travel(step, radius) + 1e-9)))
+            soft_step(rows, count, Pull(row(trials.pushes, k), stride, 0.15 * radius**2, pace.stiffness), 5, step)
+            advance(
+                trials.turns, trials.centres, k, step, min(1.0, 2 * max(stride, 0.03) / (travel(step, radius) + 1e-9))
+            )
             if stride < 0.06 and _deepest(rows, count) > 0.03 + stride:
                 break
         _posed(scenery, trials, k, points, pace.points)

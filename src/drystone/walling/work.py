@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,6 @@ from drystone.walling.site import PITCH, Lie, Site
 from drystone.walling.surface import Surface
 from drystone.walling.trials import RISE, Scenery
 
-import os
-T = dict(xl=.04,gy=.15,n=1,aim=22,ease=1.5,pat=5,lean=25,sp=2.2,span=2.,spare=1.2,over=.03,apart=.5,snug=1.,xs=1.,edge=1.5,power=.6,low=1.2,big=.3,flat=.4,end=.3,loose=2.,strain=0.,bed=.3,rank=.7,redge=0.,node=1500,kids=3,tilt=10,head=.25,two=.15,rule=.5,joint=.2,cope=50,touch=.002,push=1.,fin=24) | eval('dict(%s)' % os.environ.get('T',''))
 BAND = 0.15  # within which the distance from laid stones is kept
 GAP = 5e-4
 SKIN = 0.3  # of the gap: what is left between stones that touch
@@ -43,10 +41,18 @@ class Yard:
     """What all versions of one wall share."""
 
     def __init__(
-        self, inventory: Inventory, site: Site, reserve: Reserve, hold: Hold, density: float, earth: Backfill | None
+        self,
+        inventory: Inventory,
+        site: Site,
+        reserve: Reserve,
+        aim: float,
+        friction: float,
+        density: float,
+        earth: Backfill | None,
     ) -> None:
+        """`aim` is a tilt at which planned stages are to stand for as long as they easily can."""
         self.inventory, self.site, self.reserve, self.density = inventory, site, reserve, density
-        self.hold = hold
+        self.aim, self.friction, self.hold = aim, friction, Hold(reserve.friction, math.tan(math.radians(aim)))
         size, smallest = site.size, min(stone.diagonal for stone in inventory.stones)
         self.tolerance = Tolerance(size, min(GAP * size, 2 * GAP * smallest))
         self.ground = ground_under([site.envelope.solid])
@@ -73,7 +79,7 @@ class Laid:
     inside: float = 0.0  # its volume within the envelope
     role: str = ""
 
-    @property
+    @cached_property
     def supports(self) -> Ints:
         """Positions in the order, and -1 for the ground."""
         return np.unique(self.contacts.a[self.contacts.normals[:, 2] > RISE]) - 1
@@ -89,19 +95,23 @@ class _Pressed(NamedTuple):
 
 
 class Work:
-    def __init__(self, yard: Yard, aim: float = 0.0) -> None:
-        """`aim` is a tilt at which stages are to stand for as long as they easily can."""
+    def __init__(self, yard: Yard) -> None:
         self.yard, site = yard, yard.site
         held = ndimage.maximum_filter(site.inside, 9).repeat(2, axis=0).repeat(2, axis=1)
         self._built = Grid.over(held, math.ceil(2 * (site.height + 0.5) / PITCH), PITCH / 2, BAND)
         self._owners = self._built._replace(values=np.full_like(self._built.values, -1))
-        self.surface, self.proof = Surface.bare(site.ceiling), Proof.of(yard.ground, yard.reserve, max(aim, yard.reserve.tilt), yard.tolerance)
+        self.surface, self.proof = (
+            Surface.bare(site.ceiling),
+            Proof.of(yard.ground, yard.reserve, yard.aim, yard.tolerance),
+        )
         self.laid: tuple[Laid, ...] = ()
         self.spare: Bools = np.ones(len(yard.inventory), np.bool_)
         self.bounds, self.centres, self.ends = np.empty((0, 2, 3)), np.empty((0, 3)), np.empty((0, 2, 2))
         self.roles = np.array([], np.str_)
         patches = len(yard.back.points) if yard.back else 0
-        self._pressed = _Pressed(np.full(patches, -1), np.full(patches, np.inf), np.full(patches, -np.inf), np.empty((1, 0, 3)))
+        self._pressed = _Pressed(
+            np.full(patches, -1), np.full(patches, np.inf), np.full(patches, -np.inf), np.empty((1, 0, 3))
+        )
 
     @property
     def volume(self) -> float:
@@ -138,7 +148,9 @@ class Work:
         mesh, tolerance = self.yard.mesh(stone), self.yard.tolerance
         low, high = mesh.posed(turn, centre).bounds + np.array([[-ROAM], [ROAM]])
         near = np.flatnonzero(((self.bounds[:, 0] < high) & (self.bounds[:, 1] > low)).all(axis=1))
-        return Seat(mesh, turn, centre, [self.laid[k].mesh for k in near], SKIN * tolerance.gap / tolerance.size, ROAM), near
+        return Seat(
+            mesh, turn, centre, [self.laid[k].mesh for k in near], SKIN * tolerance.gap / tolerance.size, ROAM
+        ), near
 
     def placed(self, stone: int, seat: Seat, near: Ints, matrix: Array | None = None) -> Laid:
         """The stone where its seat has it, with its contacts."""
@@ -179,7 +191,7 @@ class Work:
     def proven(self, laid: Laid, *, in_place: bool = False, spreads: Sequence[float] = SPREAD) -> "Work | None":
         """The work with one more stone, if that stage stands. In place, this one is no longer fit to search from."""
         proof = self.proof.extended(laid.body, laid.contacts, spreads)
-        if not proof or not (proof := proof.unwedged(self.yard.hold.friction)):
+        if not proof or not (proof := proof.unwedged(self.yard.friction)):
             return None
         if not (pressed := self._pressed_by(proof) if self.yard.back else self._pressed):
             return None
@@ -194,7 +206,10 @@ class Work:
             self._stamp(laid)
         self.laid, self.bounds = (*self.laid, laid), np.vstack([self.bounds, laid.mesh.bounds[None]])
         self.centres, self.ends = np.vstack([self.centres, laid.centre]), np.vstack([self.ends, laid.lie.ends[None]])
-        self.roles, self.spare = np.append(self.roles, laid.role), self.spare & (np.arange(len(self.spare)) != laid.stone)
+        self.roles, self.spare = (
+            np.append(self.roles, laid.role),
+            self.spare & (np.arange(len(self.spare)) != laid.stone),
+        )
 
     def _stamp(self, laid: Laid) -> None:
         inventory, forest, (columns, values, cells) = self.yard.inventory, laid.mesh.forest, self._built
@@ -217,13 +232,18 @@ class Work:
         """The earth around a new stone is raised to its top, with the surcharge on it."""
         back, stone, near = self.yard.back, proof.bodies[-1].solid, proof.around(SPREAD[-1])
         assert back
-        owners, gaps, levels = (own.copy() for own in self._pressed[:3])
+        owners, gaps, levels = self._pressed.owners.copy(), self._pressed.gaps.copy(), self._pressed.levels.copy()
         patches, own = back.nearer(stone, gaps)
-        patches, own = patches[near[owners[patches]] | (owners[patches] < 0)], own[near[owners[patches]] | (owners[patches] < 0)]
+        patches, own = (
+            patches[near[owners[patches]] | (owners[patches] < 0)],
+            own[near[owners[patches]] | (owners[patches] < 0)],
+        )
         owners[patches], gaps[patches] = len(near) - 1, own
         raised = near[owners] & (owners >= 0) & (gaps < 0.5 * self.yard.site.size)
         levels[raised] = np.maximum(levels[raised], stone.centroid[2])
-        forces = np.pad(self._pressed.forces, ((0, 0), (0, len(proof.contacts) - self._pressed.forces.shape[1]), (0, 0)))
+        forces = np.pad(
+            self._pressed.forces, ((0, 0), (0, len(proof.contacts) - self._pressed.forces.shape[1]), (0, 0))
+        )
         earth = back.loading(np.where(near[owners], owners, -1), levels)
         if not (stage := proof.balanced(near, [Loading() + earth], forces, proof.reserve.friction)):
             return None

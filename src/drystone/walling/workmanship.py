@@ -23,7 +23,7 @@ class Shortfall(NamedTuple):
 
     height: float  # that half of its length has reached
     mass: float  # still needed, at the fill so far
-    count: int
+    stones: int
     lengths: tuple[float, float]
     thicknesses: tuple[float, float]
 
@@ -41,7 +41,9 @@ def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
         small = volumes[~face] <= np.median(volumes[face] if face.any() else volumes)
         yield _share("hearting", small, "inner stones are smaller than the median face stone")
     if craft.footings:
-        yield _share("footings", volumes[face & ~raised] >= np.median(volumes), "footings are at least the median stone")
+        yield _share(
+            "footings", volumes[face & ~raised] >= np.median(volumes), "footings are at least the median stone"
+        )
     if craft.into_wall:
         wide = np.median(yard.inventory.sides[:, 0]) > mason.width + 0.1
         why = "most stones are longer than the wall is wide" if wide else ""
@@ -49,10 +51,14 @@ def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
     if craft.bond:
         on_two = np.array([len(own.supports) > 1 for own in work.laid])
         yield _share("one over two", on_two[raised], "stones off the ground rest on two or more")
-        yield _share("joints broken", ~_running(work, face)[face & raised], "face stones carry no joint past three stones")
+        yield _share(
+            "joints broken", ~_running(work, face)[face & raised], "face stones carry no joint past three stones"
+        )
     if craft.throughs:
         stations, lacking = len(mason.stations), len(mason.pending(work))
-        why = f"{mason.ties.sum()} stones can span the wall's {mason.width * size:.3g} m" * bool(lacking and mason.ties.sum() < stations)
+        why = f"{mason.ties.sum()} stones can span the wall's {mason.width * size:.3g} m" * bool(
+            lacking and mason.ties.sum() < stations
+        )
         words = f"{stations - lacking} of {stations} stations, {craft.throughs:g} m apart, have one"
         yield Rule("throughs", 1 - lacking / stations, words, why)
     if craft.coping:
@@ -62,7 +68,9 @@ def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
         yield Rule("coping", covered, f"{(roles == 'cope').sum()} copes cover {covered:.0%} of the length", why)
     if craft.pinning:
         pins = int((roles == "pin").sum())
-        yield Rule("pinning", float(pins > 0), f"{pins} holes are pinned", "" if pins else "no stone that is left fits a hole")
+        yield Rule(
+            "pinning", float(pins > 0), f"{pins} holes are pinned", "" if pins else "no stone that is left fits a hole"
+        )
 
 
 def shortfall(work: Work) -> Shortfall | None:
@@ -74,7 +82,9 @@ def shortfall(work: Work) -> Shortfall | None:
     reached = float(np.median(surface.closed[ridge]))
     needed = work.volume * float(site.ceiling.sum() / surface.closed.sum() - 1)
     widest = float(site.widths(site.local(site.envelope.stations(np.inf)), reached).max())
-    lengths, _, thicknesses = (site.size * np.percentile(sides, [25, 75], axis=0).clip(0, max(widest, PITCH))).T.tolist()
+    lengths, _, thicknesses = (
+        site.size * np.percentile(sides, [25, 75], axis=0).clip(0, max(widest, PITCH))
+    ).T.tolist()
     count, mass = max(1, round(needed * len(sides) / work.volume)), needed * site.size**3 * work.yard.density
     return Shortfall(reached * site.size, mass, count, (lengths[0], lengths[1]), (thicknesses[0], thicknesses[1]))
 
@@ -96,5 +106,7 @@ def _running(work: Work, face: Bools) -> Bools:
         along = work.ends[k, 1] - work.ends[k, 0]
         for under in (own for own in work.laid[k].supports if own >= 0 and face[own]):
             aligned = np.abs((work.ends[under] - work.ends[k]) @ along) < ALIGNED * norm(along)
-            runs[k] = np.maximum(runs[k], (runs[under] + 1) * aligned * (site.from_ends[site.cell(work.ends[k])] > 0.25))
+            runs[k] = np.maximum(
+                runs[k], (runs[under] + 1) * aligned * (site.from_ends[site.cell(work.ends[k])] > 0.25)
+            )
     return np.array(runs.max(axis=1) >= 3)

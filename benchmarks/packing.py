@@ -14,7 +14,7 @@ from drystone import Box, Seconds
 from drystone.shapes import rubble
 
 LOTS = {"eth30": (["eth30"], 3.5), "eth55": (["eth30", "eth25"], 3.5), "epfl60": (["epfl60"], 0.5)}
-TIMES = {"skyline": (0, 15), "voxel": (0, 15), "dense": (1, 5, 60)}
+TIMES = {"skyline": (0, 10), "voxel": (0, 10), "dense": (1, 5, 60)}
 PICTURE = Path(__file__).parent.parent / "docs" / "density.svg"
 
 
@@ -67,16 +67,14 @@ def polyhedra():
 def scans():
     import trimesh
 
-    stones, box = lot("eth30")
-    meshes = [trimesh.Trimesh(stone.vertices, stone.triangles) for stone in stones]
-    while min(len(mesh.faces) for mesh in meshes) < 50_000:
-        meshes = [mesh.subdivide_loop() if len(mesh.faces) < 50_000 else mesh for mesh in meshes]
+    stones = lot("eth30")[0][:12]
+    meshes = [trimesh.Trimesh(stone.vertices, stone.triangles).subdivide_loop(3) for stone in stones]
     fine = [drystone.Solid(s.name, m.vertices, m.faces) for s, m in zip(stones, meshes, strict=True)]
-    row(f"{statistics.mean(len(m.faces) for m in meshes):.0f} faces", fine, box, 20)
+    row(f"{statistics.mean(len(m.faces) for m in meshes):.0f} faces", fine, Box(2.5, 2.5), 5)
 
 
 def large():
-    row("rubble1000", rubble(1000), Box(2, 2), 300)
+    row("rubble1000", rubble(1000), Box(2, 2), 120)
 
 
 if __name__ == "__main__":

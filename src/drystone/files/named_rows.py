@@ -23,14 +23,15 @@ class Row(NamedTuple):
 
 
 def named_rows(path: Path, names: Sequence[str], columns: Mapping[str, str], wanted: str) -> Iterator[Row]:
-    """`columns` maps each heading, in small letters and without spaces, to its column. Titles are passed over."""
+    """`columns` maps each heading, in small letters and without spaces, to its column. Titles and units are skipped."""
     seen, alike = set[str](), dict[str, list[str]]()
     for name in names:
         alike.setdefault(_key(name), []).append(name)
     for row in _rows(path, {**_NAMES, **columns}, wanted):
         given = plain_name(row.name)
         found = [given] if given in names else alike.get(_key(given), [])
-        if not found and given.lower() in ("total", "sum"):
+        units = not seen and not given and not any(re.search(r"\d", cell) for cell in row.cells.values())
+        if not found and (units or given.lower() in ("total", "sum")):
             continue
         if len(found) > 1:
             raise InputError(f"'{given}' may be {' or '.join(found)}", "Write the name exactly", **row.where)

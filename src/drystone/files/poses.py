@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def read_as_built(path: Location, names: Sequence[str]) -> dict[str, Array]:
 
 
 def _number(cell: str, entry: str, where: dict[str, str]) -> float:
-    text = cell.replace("\u2212", "-").replace(",", ".").removeprefix("'")
+    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").replace(",", ".").removeprefix("'")
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text, re.IGNORECASE) or math.isinf(float(text)):
-        raise InputError(f"matrix {entry}, '{cell}', is not a number", "Give it with no thousands mark", **where)
+        raise InputError(f"matrix {entry}, '{cell}', is not a number", "Give a plain number, such as -0.25", **where)
     return float(text)

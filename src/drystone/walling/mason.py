@@ -32,7 +32,9 @@ class Mason:
             for level in (0.32 * crests, crests / 2, 0.68 * crests, crests - 0.1)
         )
         self.leaves = craft.leaves if craft.leaves != "auto" else 1 if np.median(length) > 0.8 * self.width else 2
-        self.stations = site.local(site.envelope.stations(craft.throughs)) if craft.throughs else np.empty((0, 2))
+        self.stations: Array = (
+            site.local(site.envelope.stations(craft.throughs)) if craft.throughs else np.empty((0, 2))
+        )
         self.ties: Bools = spare & (length > high - 1.6 * TIE) & (width < low) & (thickness < 0.45 * site.height)
         self.throughs = _first(self.ties, np.abs(length - self.width) + thickness, 2 * len(self.stations))
         spans = (length > craft.coping * self.top) & (width < self.top + site.leeway) & (thickness < 0.4 * site.height)
@@ -51,9 +53,9 @@ class Mason:
 
     def pending(self, work: Work) -> Array:
         """The stations that have no through yet."""
-        laid = work.centres[work.roles == "through", :2]
-        served = norm(laid[:, None] - self.stations).argmin(axis=1) if len(self.stations) else []
-        return np.array(np.delete(self.stations, served, axis=0))
+        laid, stations = work.centres[work.roles == "through", :2], self.stations
+        served = norm(laid[:, None] - stations).argmin(axis=1) if len(stations) else []
+        return stations[~np.isin(range(len(stations)), served)]
 
 
 class Facing(Filling):
@@ -161,6 +163,8 @@ class Coping(Filling):
             trials.supports[:, 1] < 0
         )
         cost += 2 * (trials.faces.max(axis=1) + mason.top - extents[:, 1].clip(0, mason.top))
+        skew = np.abs(dot(trials.turns[:, :2, 0], site.across[cells]))
+        cost += 2 * skew * np.sqrt(1 - skew.clip(0, 1) ** 2)
         fits = (extents[:, 1] > mason.craft.coping * mason.top) & (bottom > site.crest[cells] - 2 * mason.cope_height)
         fits &= norm(trials.centres[:, None, :2] - copes[:, :2]).min(axis=1, initial=np.inf) > 0.7 * extents[:, 0]
         return Costs(np.where(fits, cost, np.inf), -extents[:, 0] * extents[:, 1] / mason.top)

@@ -69,7 +69,7 @@ def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
     if craft.pinning:
         pins = int((roles == "pin").sum())
         yield Rule(
-            "pinning", float(pins > 0), f"{pins} holes are pinned", "" if pins else "no stone that is left fits a hole"
+            "pinning", float(pins > 0), f"pins laid: {pins}", "" if pins else "no stone that is left fits a hole"
         )
 
 

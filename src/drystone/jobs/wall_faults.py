@@ -52,10 +52,8 @@ def stage_faults(result: WallResult) -> Iterator[str]:
     """Replay the stages. Only the stones whose forces change need their balance worked out again."""
     assembly, contacts, reserve = result.stability.assembly, result.stability.contacts, result.reserve
     left = np.array([loading.wrenches(assembly) for loading in reserve.loadings])
-    forces, arms = (
-        np.zeros((len(left), len(contacts), 3)),
-        [contacts.points - assembly.centroids[s] for s in (contacts.a, contacts.b)],
-    )
+    forces = np.zeros((len(left), len(contacts), 3))
+    arms = [contacts.points - assembly.centroids[side] for side in (contacts.a, contacts.b)]
     for count, (rows, own) in enumerate(result.stages, 1):
         once, changed, change = f"Once {assembly.names[count]} is laid", contacts[rows], own - forces[:, rows]
         forces[:, rows] = own

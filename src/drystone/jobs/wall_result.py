@@ -119,7 +119,7 @@ class WallResult:
         if lacking:
             notes.append(
                 f"The wall reaches {metres(lacking.height)} of {metres(self.envelope.height)}. It needs about "
-                f"{lacking.mass / 1000:.2g} t more: {count(lacking.stones, 'stone')}, "
+                f"{lacking.mass / 1000:,.3f} t more: {count(lacking.stones, 'stone')}, "
                 "{} to {} long and {} to {} thick.".format(*map(metres, (*lacking.lengths, *lacking.thicknesses)))
             )
         if outside := [

@@ -21,6 +21,7 @@ from drystone.stability.assembly import DENSITY, FRICTION, GROUND, require_disti
 from drystone.walling.as_built import UnprovenError, made_rigid, relaid, require_apart
 from drystone.walling.backfill import Backfill
 from drystone.walling.craft import Craft
+from drystone.walling.craft_tasks import craft_tasks
 from drystone.walling.drop import drop
 from drystone.walling.envelope import Envelope
 from drystone.walling.inventory import Inventory
@@ -35,7 +36,7 @@ from drystone.walling.work import Work, Yard
 Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
-IN_HAND = {"craft": 11.0, "dense": 3.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
+IN_HAND = {"craft": 11.0, "dense": 10.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
 SECONDS_A_STONE, LEAST_SECONDS = 0.5, 20.0
 
@@ -159,7 +160,7 @@ class Waller:
         return Mason(self._work.yard, self._craft, self._work.spare)
 
     def _tasks(self, mason: Mason) -> Sequence[Filling]:
-        return mason.tasks if self._method == "craft" else [Filling(), Pinning()]
+        return craft_tasks(mason) if self._method == "craft" else [Filling(), Pinning()]
 
     def _known(self, names: Iterable[str]) -> list[str]:
         for name in sorted(set(names := list(names)) - set(self._names)):
@@ -171,10 +172,10 @@ class Waller:
         yard = self._work.yard
         index, stones = yard.inventory.index, yard.inventory.stones
         poses = {index[name]: made_rigid(stones[index[name]], matrix) for name, matrix in measured.items()}
+        require_apart(self._work, poses, self._error)
         try:
             self._work, self._poses = relaid(self._work, poses, self._error), self._poses | poses
         except UnprovenError:
-            require_apart(yard, self._poses | poses, self._error)
             self._rebuild(self._poses | poses, skip=int(not self._poses))
 
     def _rebuild(self, poses: dict[int, Array], skip: int = 0) -> None:

@@ -123,7 +123,7 @@ def _line(own: Entry) -> str:
         picture([solid], way, up, (84, 64), colours) for way, up in ((UP, -own.outward), (own.outward, UP))
     )
     stone = (
-        f"<b>{escape(solid.name)}</b><br>{own.body.mass:,.3g} kg, {own.role}<br>course {own.course}, {own.face} face"
+        f"<b>{escape(solid.name)}</b><br>{own.body.mass:,.1f} kg, {own.role}<br>course {own.course}, {own.face} face"
     )
     way = "as built" if own.as_built or own.approach is None else "from above"
     if own.approach is not None and not own.as_built and own.approach[2] > -0.9999:

@@ -51,8 +51,12 @@ def made_rigid(stone: Solid, given: Array) -> Array:
     return rigid(left @ right, matrix[:3, 3] + (turn - left @ right) @ stone.centroid)
 
 
-def require_apart(yard: Yard, poses: Mapping[int, Array], error: float) -> None:
+def require_apart(work: Work, poses: Mapping[int, Array], error: float) -> None:
+    yard, near = work.yard, np.zeros(len(work.laid), np.bool_)
     solids = [yard.inventory.stones[k].moved(matrix) for k, matrix in poses.items()]
+    for low, high in (yard.site.local(solid.bounds) for solid in solids):
+        near |= ((work.bounds[:, 0] < high) & (low < work.bounds[:, 1])).all(axis=1)
+    solids += [work.laid[k].body.solid for k in np.flatnonzero(near)]
     found = [(first, f"'{second}'", depth) for first, second, depth, _ in overlaps(solids, 2 * error)]
     found += [
         (s.name, f"the {GROUND}", depth) for s in solids if (depth := yard.site.origin[2] - s.bounds[0, 2]) > 2 * error

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drystone.arrays import Array, Bools, norm
+from drystone.arrays import Array, Bools, Ints, norm
 from drystone.geometry.fields import Floats
 from drystone.search import Progress, Search
 from drystone.stability.clearance import signed_clearance
@@ -21,8 +21,8 @@ from drystone.walling.work import Work
 TRIES = 300  # places for each stone
 BED = 0.08  # points this near the map count as bearing, since the stone will rock onto them
 MARGIN = 0.04  # the least clearance of a centre of mass inside its bearing
-PASSES = 2
-SEATINGS = 24
+PASSES, ROUNDS = 2, 3
+SEATINGS = 80
 
 
 class _Dropped(NamedTuple):
@@ -33,21 +33,16 @@ class _Dropped(NamedTuple):
 
 
 def drop(work: Work, search: Search) -> Work:
-    """The work that is given is not changed."""
+    """Stones that were left out are dropped again on those that stayed. The work that is given is not changed."""
     work, starts = work.copy(), Starts(work.yard, np.random.default_rng(search.seed))
-    dropper, volumes = _Dropper(work, starts), work.yard.inventory.volumes
-    ranked = [stone for stone in (-volumes).argsort(kind="stable").tolist() if work.spare[stone]]
     with suppress(KeyboardInterrupt):
-        for k, stone in enumerate(ranked):
-            search.on_progress(Progress("Dropping", k / len(ranked)))
-            dropper.on_top(stone)
-        for _ in range(PASSES):
-            for stone in sorted(set(ranked) - {own.stone for own in dropper.order}, key=volumes.__getitem__):
-                search.on_progress(Progress("Filling voids", 0.0))
-                dropper.into_void(stone)
-        for k, own in enumerate(dropper.order):
-            search.on_progress(Progress("Seating", k / len(dropper.order)))
-            work = _seat(work, own, starts)
+        for _ in range(ROUNDS):
+            count, order = len(work.laid), _Dropper(work, starts).courses(np.flatnonzero(work.spare), search)
+            for k, own in enumerate(order):
+                search.on_progress(Progress("Seating", k / len(order)))
+                work = _seat(work, own, starts)
+            if len(work.laid) == count:
+                break
     return work
 
 
@@ -58,7 +53,16 @@ class _Dropper:
         self._course = float(np.median(self._inventory.sides[:, 2]))
         self.order: list[_Dropped] = []
 
-    def on_top(self, stone: int) -> None:
+    def courses(self, stones: Ints, search: Search) -> list[_Dropped]:
+        ranked = stones[(-self._inventory.volumes[stones]).argsort(kind="stable")].tolist()
+        for done in range(1 + PASSES):
+            used = {own.stone for own in self.order}
+            for k, stone in enumerate(own for own in (ranked[::-1] if done else ranked) if own not in used):
+                search.on_progress(Progress("Filling voids" if done else "Dropping", k / len(ranked)))
+                (self._into_void if done else self._on_top)(stone)
+        return self.order
+
+    def _on_top(self, stone: int) -> None:
         """In the lowest course that takes it, as far toward the start of the wall as it can go."""
         cells = self._site.cells[self._site.ceiling[*self._site.cells.T] > self._heights[*self._site.cells.T] + 0.2]
         if len(cells):
@@ -71,7 +75,7 @@ class _Dropper:
                 self._raise(self._heights, found)
                 return
 
-    def into_void(self, stone: int) -> None:
+    def _into_void(self, stone: int) -> None:
         """Earlier in the order, if the stones that then lie on it can be dropped again and still pass."""
         if not self.order:
             return
@@ -92,10 +96,8 @@ class _Dropper:
             return
 
     def _offers(self, stone: int, places: Array, heights: Floats) -> Iterator[_Dropped]:
-        turns, points = (
-            self._starts.at(np.full(len(places), stone), places, 0.5, 0.0, 0.1).turns,
-            self._inventory.points[stone],
-        )
+        points = self._inventory.points[stone]
+        turns = self._starts.at(np.full(len(places), stone), places, 0.5, 0.0, 0.1).turns
         arms, centres = points[:FEW] @ turns.swapaxes(1, 2), np.column_stack([places, np.zeros(len(places))])
         centres[:, 2] = (heights[self._site.cell(centres[:, None] + arms)] - arms[..., 2]).max(axis=1)
         inside = np.flatnonzero(self._within(centres[:, None] + arms))
@@ -132,11 +134,11 @@ class _Dropper:
 def _seat(work: Work, own: _Dropped, starts: Starts) -> Work:
     """Let it down onto the stones as they now lie. It is left out if no slight change of its pose passes the gate."""
     first = Trials.of(np.array([own.stone]), own.turn[None], own.centre[None], np.array([[0.0, 0.0, -1.0]]))
-    trials = Trials.joined([first, starts.varied(first, SEATINGS, first.stones, 0.9)])
+    trials = Trials.joined([first, starts.varied(first, SEATINGS, first.stones, 2.0)])
     trials.centres[:, 2] = np.nan
     slide(work.scenery, FINE._replace(strides=np.r_[0.08, 0.08, 0.06, FINE.strides]), trials, LOOSEST)
     trials = trials.only(np.isfinite(trials.loose))
-    for k in Filling().costs(work, trials).whole.argsort(kind="stable")[:4]:
+    for k in Filling().costs(work, trials).whole.argsort(kind="stable")[:8]:
         laid = work.fitted(own.stone, trials.turns[k], trials.centres[k], trials.pushes[k])
         if laid and (grown := work.proven(laid, in_place=True)):
             return grown

@@ -1,25 +1,18 @@
-"""The tasks of a wall that keeps a waller's rules, and the stones that are put by for them."""
-
-from collections.abc import Sequence
+"""What the waller's rules come to for one wall, and the stones that are put by for them."""
 
 import numpy as np
 
-from drystone.arrays import Array, Bools, Ints, dot, norm
+from drystone.arrays import Array, Bools, norm
 from drystone.walling.craft import Craft
-from drystone.walling.site import PITCH
-from drystone.walling.starts import Starts
-from drystone.walling.tasks import LOWNESS, Costs, Filling, Pinning
-from drystone.walling.trials import Trials
 from drystone.walling.work import Laid, Work, Yard
 
 FACE, TIE = 0.21, 0.16  # how near a face a face stone comes, and a through comes to both
 MIDDLE = 0.28, 0.72  # of the height: where a through may lie
-LATELY = 30  # stones
 ALIGNED = 0.1  # ends this near each other along the wall make one joint
 
 
 class Mason:
-    """What the rules come to for one wall and its inventory."""
+    """Lengths are in typical diagonals, and masks have an entry for each stone."""
 
     def __init__(self, yard: Yard, craft: Craft, spare: Bools) -> None:
         site, self.craft = yard.site, craft
@@ -32,145 +25,24 @@ class Mason:
             for level in (0.32 * crests, crests / 2, 0.68 * crests, crests - 0.1)
         )
         self.leaves = craft.leaves if craft.leaves != "auto" else 1 if np.median(length) > 0.8 * self.width else 2
-        self.stations: Array = (
-            site.local(site.envelope.stations(craft.throughs)) if craft.throughs else np.empty((0, 2))
-        )
+        self.stations: Array = np.empty((0, 2))
+        if craft.throughs:
+            self.stations = site.local(site.envelope.stations(max(craft.throughs, site.size)))
         self.ties: Bools = spare & (length > high - 1.6 * TIE) & (width < low) & (thickness < 0.45 * site.height)
         self.throughs = _first(self.ties, np.abs(length - self.width) + thickness, 2 * len(self.stations))
         spans = (length > craft.coping * self.top) & (width < self.top + site.leeway) & (thickness < 0.4 * site.height)
         self.covers: Bools = spare & spans & bool(craft.coping)
-        misfit = (
-            np.where(length > self.top + 0.1, 0.2 + np.abs(width - self.top), 2 * np.abs(length - self.top)) + thickness
-        )
+        misfit = np.where(length > self.top + 0.1, 0.2 + np.abs(width - self.top), 2 * np.abs(length - self.top))
         count = int(np.ceil(self.run / np.median(width[self.covers]))) if self.covers.any() else 0
-        self.copes = _first(self.covers & ~self.throughs, misfit, count)
+        self.copes = _first(self.covers & ~self.throughs, misfit + thickness, count)
         self.cope_height = float(np.percentile(thickness[self.copes], 35)) if self.copes.any() else 0.0
-
-    @property
-    def tasks(self) -> list[Filling]:
-        coping = [Coping(self), Facing(self, reserving=False)] if self.copes.any() else []
-        return [Facing(self, reserving=True), *coping, *([Pinning()] if self.craft.pinning else [])]
 
     def pending(self, work: Work) -> Array:
         """The stations that have no through yet."""
         laid, stations = work.centres[work.roles == "through", :2], self.stations
         served = norm(laid[:, None] - stations).argmin(axis=1) if len(stations) else []
-        return stations[~np.isin(range(len(stations)), served)]
-
-
-class Facing(Filling):
-    """The body of the wall, up to where the copes will lie."""
-
-    headers = 0.75
-
-    def __init__(self, mason: Mason, *, reserving: bool) -> None:
-        self._mason, self._reserving = mason, reserving
-
-    def stock(self, work: Work) -> Ints:
-        kept = self._mason.copes | (self._mason.throughs & bool(len(self._mason.pending(work))))
-        return np.flatnonzero(work.spare & ~(kept & self._reserving))
-
-    def ceiling(self, work: Work) -> Array:
-        site = work.yard.site
-        return np.minimum(site.ceiling, site.crest - self._mason.cope_height * self._reserving)
-
-    def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
-        mason, site, random = self._mason, work.yard.site, starts.random
-        ordinary, ties = (
-            super().starts(work, cells, count, starts),
-            np.flatnonzero(mason.ties & work.spare & ~mason.copes),
-        )
-        marks = mason.marks[self._wanted(work, mason.marks)]
-        levels = work.surface.closed[site.cell(marks)] / site.crest[site.cell(marks)]
-        near = norm(marks[:, None] - PITCH * cells[:: 1 + len(cells) // 50]).min(axis=1, initial=np.inf) < 1
-        if not len(ties) or not len(marks := marks[near & (levels > 0.15) & (levels < MIDDLE[1])]):
-            return ordinary
-        places = marks[random.integers(len(marks), size=count // 4)] + 0.12 * random.normal(size=(count // 4, 2))
-        return Trials.joined([ordinary, starts.at(random.choice(ties, len(places)), places, 0.9, 0.0, 0.15)])
-
-    def costs(self, work: Work, trials: Trials) -> Costs:
-        mason, craft, site = self._mason, self._mason.craft, work.yard.site
-        volumes, extents = work.yard.inventory.volumes, trials.spans[:, 1] - trials.spans[:, 0]
-        faces, crests = trials.faces - site.leeway, site.crest[site.cell(trials.centres)]
-        face, raised = faces.min(axis=1) < FACE, trials.bottoms > 0.02
-        lately = work.laid[-LATELY:]
-        headers = [own.lie.extents[1] >= own.lie.extents[0] for own in lately if own.lie.faces.min() < FACE]
-        on_two = [len(own.supports) > 1 for own in lately if -1 not in own.supports]
-        smallness = np.log(np.median(volumes) / volumes[trials.stones])
-        breaches = (
-            _urgency(headers, 0.85) * craft.into_wall * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
-        )
-        breaches += (
-            craft.bond
-            * raised
-            * (_urgency(on_two, 0.92) * (trials.supports[:, 1] < 0) + 0.2 * face * _in_line(work, trials))
-        )
-        breaches += 0.5 * craft.footings * (face & ~raised) * smallness.clip(0)
-        breaches += 0.3 * (faces.max(axis=1) > FACE if mason.leaves == 1 else ~face * (-smallness).clip(0))
-        level = trials.centres[:, 2] / crests
-        tie = (
-            (faces.max(axis=1) < TIE - 0.01)
-            & (MIDDLE[0] < level)
-            & (level < MIDDLE[1])
-            & self._wanted(work, trials.centres)
-        )
-        breaches -= tie * (12 * (level - 0.33)).clip(-0.5, 1.5)
-        barred = trials.centres[:, 2] + trials.spans[:, 1, 2] > crests - mason.cope_height * self._reserving + 0.06
-        barred |= ~tie & ~np.isin(trials.stones, self.stock(work))
-        if not self._reserving:
-            barred |= (np.append(work.roles, "")[trials.supports] == "cope").any(axis=1)
-        return Costs(np.where(barred, np.inf, super().costs(work, trials).whole + breaches), breaches)
-
-    def role(self, work: Work, laid: Laid) -> str:
-        return role_of(work, laid)
-
-    def _wanted(self, work: Work, places: Array) -> Bools:
-        """Whether each is near enough a station that lacks its through."""
-        reach = 0.35 * self._mason.craft.throughs / work.yard.site.size
-        return np.array(
-            norm(places[:, None, :2] - self._mason.pending(work)).min(axis=1, initial=np.inf) < max(reach, 0.5)
-        )
-
-
-class Coping(Filling):
-    """Flat stones across the top, which tie the faces together."""
-
-    name = "Coping"
-
-    def __init__(self, mason: Mason) -> None:
-        self._mason = mason
-
-    def stock(self, work: Work) -> Ints:
-        return np.flatnonzero(work.spare & self._mason.covers)
-
-    def open(self, work: Work) -> Bools:
-        site = work.yard.site
-        return np.array(super().open(work) & (work.surface.closed > site.crest - 2 * self._mason.cope_height))
-
-    def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
-        random = starts.random
-        places = PITCH * cells[random.integers(len(cells), size=count)].astype(np.float64)
-        return starts.at(random.choice(self.stock(work), count), places, 0.8, 0.0, 0.2)
-
-    def costs(self, work: Work, trials: Trials) -> Costs:
-        mason, site = self._mason, work.yard.site
-        cells, extents = site.cell(trials.centres), trials.spans[:, 1] - trials.spans[:, 0]
-        copes = work.centres[work.roles == "cope"]
-        apart = np.minimum(norm(trials.centres[:, None] - copes).min(axis=1, initial=1.5) - 0.4, site.from_ends[cells])
-        bottom = trials.bottoms
-        cost = super().costs(work, trials).whole - LOWNESS * bottom + 0.5 * (apart - extents[:, 0] / 2)
-        cost += mason.craft.into_wall * 0.5 * (extents[:, 0] > extents[:, 1]) + 0.2 * mason.craft.bond * (
-            trials.supports[:, 1] < 0
-        )
-        cost += 2 * (trials.faces.max(axis=1) + mason.top - extents[:, 1].clip(0, mason.top))
-        skew = np.abs(dot(trials.turns[:, :2, 0], site.across[cells]))
-        cost += 2 * skew * np.sqrt(1 - skew.clip(0, 1) ** 2)
-        fits = (extents[:, 1] > mason.craft.coping * mason.top) & (bottom > site.crest[cells] - 2 * mason.cope_height)
-        fits &= norm(trials.centres[:, None, :2] - copes[:, :2]).min(axis=1, initial=np.inf) > 0.7 * extents[:, 0]
-        return Costs(np.where(fits, cost, np.inf), -extents[:, 0] * extents[:, 1] / mason.top)
-
-    def role(self, work: Work, laid: Laid) -> str:
-        return "cope"
+        left: Array = stations[~np.isin(range(len(stations)), served)]
+        return left
 
 
 def role_of(work: Work, laid: Laid) -> str:
@@ -181,22 +53,7 @@ def role_of(work: Work, laid: Laid) -> str:
     return "hearting" if lie.faces.min() > FACE else "footing" if -1 in laid.supports else "face"
 
 
-def _urgency(kept: Sequence[bool], wanted: float) -> float:
-    """The cost of a breach, which grows while a rule is being kept less often than is wanted."""
-    return 0.15 + 4 * max(0.0, wanted - (sum(kept) + 2) / (len(kept) + 2))
-
-
 def _first(among: Bools, costs: Array, count: int) -> Bools:
     chosen = np.zeros_like(among)
     chosen[np.flatnonzero(among)[costs[among].argsort(kind="stable")[:count]]] = True
     return chosen
-
-
-def _in_line(work: Work, trials: Trials) -> Array:
-    """At how many of its ends each trial carries on a joint of a stone that it rests on."""
-    site = work.yard.site
-    along = site.across[site.cell(trials.centres)][:, ::-1] * [1.0, -1.0]
-    ends = np.vstack([work.ends, np.full((1, 2, 2), 1e6)])[trials.supports] - trials.centres[:, None, None, :2]
-    aligned = (np.abs(dot(ends, along[:, None, None]) - trials.spans[:, None, :, 0]) < ALIGNED).any(axis=1)
-    tips = trials.centres[:, None, :2] + trials.spans[:, :, :1] * along[:, None]
-    return np.array((aligned & (site.from_ends[site.cell(tips)] > 0.25)).sum(axis=1), np.float64)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +30,7 @@ VERSION = 1500  # trials in a round, for each version
 FEW_STONES = 60  # in a wall of more, one version with all the trials does better
 FILL = 0.7  # a version gains by a stone that fills more than this share of the room that it takes
 EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
+WAITING = 6
 REMEMBERED = 80  # refusals
 PATIENCE = 4  # rounds without a stone, after which a stretch is given up
 
@@ -122,9 +123,7 @@ def _grown(
 
 def _laid(version: Version, in_place: bool) -> Version | None:
     """Where several stones in a row fail the proof, they are tried again with less tilt in hand."""
-    work, failed, offers = version.work, list[tuple[_Offer, Laid]](), iter(version.offers)
-    seated = ((own, work.fitted(int(own.trial.stones[0]), *(part[0] for part in own.trial[1:4]))) for own in offers)
-    untried = ((own, replace(laid, role=version.tasks[0].role(work, laid))) for own, laid in seated if laid)
+    work, failed, untried = version.work, list[tuple[_Offer, Laid]](), _seated(version)
     while True:
         again, failed = failed, []
         for offer, laid in chain(again, untried):
@@ -137,6 +136,19 @@ def _laid(version: Version, in_place: bool) -> Version | None:
         if len(failed) < (EASING_AFTER if not version.misses else 1) or work.proof.aim == work.proof.reserve:
             return None
         work = work.eased(EASING)
+
+
+def _seated(version: Version) -> Iterator[tuple[_Offer, Laid]]:
+    """The offers that can be seated. Those that the task regrets wait until a few more have been tried."""
+    work, task, waiting = version.work, version.tasks[0], list[tuple[_Offer, Laid]]()
+    for offer in version.offers:
+        if laid := work.fitted(int(offer.trial.stones[0]), *(part[0] for part in offer.trial[1:4])):
+            waiting.append((offer, replace(laid, role=task.role(work, laid))))
+            if not task.regrets(work, laid):
+                yield waiting.pop()
+            elif len(waiting) > WAITING:
+                yield waiting.pop(0)
+    yield from waiting
 
 
 def _refusing(version: Version, offers: Iterable[_Offer]) -> Version:

@@ -151,10 +151,8 @@ class Proof:
         contacts, place = self.contacts, np.cumsum(near) - 1
         inner = np.flatnonzero(near[contacts.a] & near[contacts.b])
         on_a, on_b = near[contacts.a] & ~near[contacts.b] & (contacts.a > 0), ~near[contacts.a] & near[contacts.b]
-        bodies, points = (
-            np.r_[contacts.a[on_a], contacts.b[on_b]],
-            contacts.points[np.r_[*on_a.nonzero(), *on_b.nonzero()]],
-        )
+        bodies = np.r_[contacts.a[on_a], contacts.b[on_b]]
+        points = np.vstack([contacts.points[on_a], contacts.points[on_b]])
         own = replace(contacts[inner], a=place[contacts.a[inner]], b=place[contacts.b[inner]])
         assembly = Assembly([self.bodies[k] for k in np.flatnonzero(near)], self.tolerance)
         statics, found = Statics.of(assembly, own, friction), []

@@ -78,6 +78,10 @@ class Filling:
     def role(self, work: Work, laid: Laid) -> str:
         return ""
 
+    def regrets(self, work: Work, laid: Laid) -> bool:
+        """Whether a stone, once seated, turns out so poor that a few others should be tried first."""
+        return False
+
 
 class Pinning(Filling):
     """Tuck small stones into the holes that are left under the top."""

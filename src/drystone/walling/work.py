@@ -234,10 +234,8 @@ class Work:
         assert back
         owners, gaps, levels = self._pressed.owners.copy(), self._pressed.gaps.copy(), self._pressed.levels.copy()
         patches, own = back.nearer(stone, gaps)
-        patches, own = (
-            patches[near[owners[patches]] | (owners[patches] < 0)],
-            own[near[owners[patches]] | (owners[patches] < 0)],
-        )
+        free = near[owners[patches]] | (owners[patches] < 0)
+        patches, own = patches[free], own[free]
         owners[patches], gaps[patches] = len(near) - 1, own
         raised = near[owners] & (owners >= 0) & (gaps < 0.5 * self.yard.site.size)
         levels[raised] = np.maximum(levels[raised], stone.centroid[2])

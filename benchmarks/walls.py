@@ -1,6 +1,6 @@
 """Walls of real stones by each method, a long wall of generated ones, and the time to plan one more stone.
 
-python benchmarks/walls.py [garden] [boulder] [long] [replan]
+python benchmarks/walls.py [garden[:METHOD]] [boulder[:METHOD]] [long] [replan]
 """
 
 import statistics
@@ -32,9 +32,9 @@ def row(name, stones, envelope, method, stop, seed):
     return built
 
 
-def real(name):
-    for method, seeds in (("craft", 3), ("dense", 3), ("drop", 1)):
-        for seed in range(seeds):
+def real(name, *methods):
+    for method in methods or ("craft", "dense", "drop"):
+        for seed in range(1 if method == "drop" else 3):
             row(name, *fixture(name), method, Seconds(120), seed)
 
 
@@ -59,5 +59,5 @@ if __name__ == "__main__":
     drystone.wall(rubble(3), Envelope.straight(1, 0.3, 0.4, 0.4), stop=Iterations(1))  # loads the compiled code
     print(f"| Wall | Method | Seed | Seconds in all | Stones | Fill | Tilt | Verdict | {', '.join(SHOWN)} |")
     for part in sys.argv[1:] or [*WALLS, "long", "replan"]:
-        real(part) if part in WALLS else globals()[part]()
+        real(*part.split(":")) if part.split(":")[0] in WALLS else globals()[part]()
     print(f"Peak memory: {peak_memory()}")

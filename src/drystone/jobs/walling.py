@@ -36,7 +36,7 @@ from drystone.walling.work import Work, Yard
 Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
-IN_HAND = {"craft": 11.0, "dense": 10.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
+IN_HAND = {"craft": 11.0, "dense": 5.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
 SECONDS_A_STONE, LEAST_SECONDS = 0.5, 20.0
 

@@ -31,8 +31,8 @@ FEW_STONES = 60  # in a wall of more, one version with all the trials does bette
 FILL = 0.7  # a version gains by a stone that fills more than this share of the room that it takes
 EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
 WAITING = 6
-REMEMBERED = 80  # refusals
-PATIENCE = 4  # rounds without a stone, after which a stretch is given up
+REMEMBERED = 240  # refusals
+PATIENCE = 7  # rounds without a stone, after which a stretch is given up; one without an offer counts as three
 
 
 class _Offer(NamedTuple):
@@ -105,7 +105,7 @@ def _grown(
     elif not first:
         return None
     elif version.misses + 1 < PATIENCE:
-        version = _refusing(version, version.offers)._replace(misses=version.misses + 1)
+        version = _refusing(version, version.offers)._replace(misses=version.misses + (1 if version.offers else 3))
     else:
         hopeful = version.hopeful.copy()
         hopeful[*version.cells.T] = False
@@ -175,7 +175,11 @@ class _Pacer:
         work, stop, site = version.work, self._search.stop, version.work.yard.site
         stones = min(likely_stones(work), last - len(work.laid))
         stretches = 1 + site.inside.sum() * PITCH**2 * site.size / site.envelope.width / 5
-        rounds = 1 + stones + (PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
+        rounds = (
+            1
+            + 1.1 * stones
+            + (0.7 * PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
+        )
         fill = work.volume * site.size**3 / site.envelope.solid.volume
         done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1
         self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))

@@ -14,7 +14,7 @@ from drystone import Box, Seconds
 from drystone.shapes import rubble
 
 LOTS = {"eth30": (["eth30"], 3.5), "eth55": (["eth30", "eth25"], 3.5), "epfl60": (["epfl60"], 0.5)}
-TIMES = {"skyline": (0, 10), "voxel": (0, 10), "dense": (1, 5, 60)}
+TIMES = {"skyline": (0, 5), "voxel": (0, 5), "dense": (1, 5, 60)}
 PICTURE = Path(__file__).parent.parent / "docs" / "density.svg"
 
 

@@ -78,7 +78,8 @@ class Facing(Filling):
         smallness = np.log(np.median(volumes) / volumes[trials.stones])
         headers = [own.lie.extents[1] >= own.lie.extents[0] for own in lately if own.lie.faces.min() < FACE]
 
-        traced = _urgency(headers, 0.85) * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
+        urgency = _urgency(headers, 0.85) if self._mason.leaves == 2 else USUAL / 2  # one leaf has no faces to tie
+        traced = urgency * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
         stacked = _urgency(_on_two(lately), 0.92) * (trials.supports[:, 1] < 0) + 0.2 * face * _in_line(work, trials)
         slight = 0.5 * (face & ~raised) * smallness.clip(0)
         leaf = 0.3 * (faces.max(axis=1) > FACE if self._mason.leaves == 1 else ~face * (-smallness).clip(0))

@@ -28,7 +28,7 @@ MEMORY = 4e8  # bytes for all versions
 WIDEST, CHILDREN = 64, 3  # versions: in all, and that grow from one
 VERSION = 1500  # trials in a round, for each version
 FEW_STONES = 60  # in a wall of more, one version with all the trials does better
-FILL = 0.7  # a version gains by a stone that fills more than this share of the room that it takes
+FILL = 0.68  # a version gains by a stone that fills more than this share of the room that it takes
 EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
 WAITING = 6
 REMEMBERED = 240  # refusals
@@ -178,7 +178,7 @@ class _Pacer:
         rounds = (
             1
             + 1.1 * stones
-            + (0.7 * PATIENCE * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
+            + (2 * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
         )
         fill = work.volume * site.size**3 / site.envelope.solid.volume
         done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1

@@ -175,11 +175,7 @@ class _Pacer:
         work, stop, site = version.work, self._search.stop, version.work.yard.site
         stones = min(likely_stones(work), last - len(work.laid))
         stretches = 1 + site.inside.sum() * PITCH**2 * site.size / site.envelope.width / 5
-        rounds = (
-            1
-            + 1.1 * stones
-            + (2 * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
-        )
+        rounds = 1 + 1.1 * stones + (2 * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
         fill = work.volume * site.size**3 / site.envelope.solid.volume
         done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1
         self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))

@@ -70,6 +70,13 @@ def test_restricted_rotations_are_kept_to(rotations):
         )
 
 
+def test_quarter_turns_that_cannot_fit_are_not_tried():
+    rods = [scaled(stone, 0.5).renamed(f"chip{k}") for k, stone in enumerate(STONES)] + [
+        cube("rod", size=(0.05, 0.05, 0.5))
+    ]
+    assert dense(rods, Box(0.25, 0.25), 200, rotations="24").used_height == pytest.approx(0.5, abs=0.01)
+
+
 def test_no_time_gives_the_start():
     result = dense(stop=Seconds(0))
     assert (len(result.placements), drystone.overlaps(result.solids, 1e-9)) == (8, [])

@@ -13,6 +13,7 @@ from drystone.packing.dense.overlap import Poses
 
 PRESSURES = 0.8, 0.15  # at the start and the end
 TEMPERATURES = 0.18, 0.04  # as shares of the work of pressing one stone's volume
+UNTURNED = 0.2  # their share where stones may not turn, and so could not back out of each other
 MARGIN = 0.05  # over the root of the pressure
 FINER = 0.85  # from this share of the way, stones have more points
 FINE = 0.6  # for a stone that could not be laid in its turn, as a share of that work
@@ -52,6 +53,7 @@ class Annealer:
 
     def heat(self, done: float) -> Heat:
         pressure, share = (first * (last / first) ** done for first, last in (PRESSURES, TEMPERATURES))
+        pressure *= 1.0 if self.lot.spins else UNTURNED
         proxies = self.lot.grades.middling if done > FINER else self.lot.grades.rough
         press = self.lot.press(0.0, MARGIN * math.sqrt(pressure), SKIN)
         work = pressure * float(self.lot.volumes.mean())

@@ -50,8 +50,13 @@ class Lot:
 
     @cached_property
     def lies(self) -> list[Array]:
-        """The turns of each stone's own axes that the rotations allow, before any spin."""
-        return [orientations(s, self.terms.rotations) @ axes.T for s, axes in zip(self.stones, self.axes, strict=True)]
+        """The turns of each stone's own axes that the rotations allow, before any spin, and that fit if any do."""
+        found = []
+        for stone, axes in zip(self.stones, self.axes, strict=True):
+            turns = orientations(stone, self.terms.rotations)
+            fits = (np.ptp(stone.vertices @ turns.swapaxes(1, 2), axis=1) <= self.size * (self.room + 1e-6)).all(axis=1)
+            found.append((turns[fits] if fits.any() else turns) @ axes.T)
+        return found
 
     def laid(self, poses: Poses) -> Ints:
         return np.flatnonzero(poses.present[: len(self)])

@@ -29,8 +29,8 @@ class Inventory:
 
     @property
     def protrusion(self) -> float:
-        """How far a stone may pass the envelope: 3% of the diagonal of a smallish stone's box, in metres."""
-        return 0.03 * self.size * float(np.percentile(norm(self.sides), 35))
+        """In metres beyond the envelope: 3% of the diagonal of a small stone's box, since small ones may lead."""
+        return 0.03 * self.size * float(np.percentile(norm(self.sides), 15))
 
     def __len__(self) -> int:
         return len(self.stones)

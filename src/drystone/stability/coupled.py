@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from drystone.arrays import Array
+from drystone.arrays import Array, Bools
 from drystone.solvers.cone import Clarabel, Status
 from drystone.stability.elastic import ElasticJoints
 from drystone.stability.equilibrium import by_equilibrium, standing
@@ -18,6 +18,7 @@ from drystone.stability.statics import Statics
 from drystone.stability.verdict import Stability, Verdict
 
 ROUNDS = 25
+SHARP = 1e-3  # the rounding at which a start that is all but right is taken up
 _ROUGH = Formulation(solver=Clarabel(tolerance=1e-6, refine=False))
 
 
@@ -59,6 +60,23 @@ def plainly_stable(statics: Statics, loading: Loading, start: Array | None = Non
     joints = ElasticJoints(statics)
     q = _by_newton(joints, statics.load(loading), start)
     return None if q is None else _standing(joints, loading, q)
+
+
+def continued(statics: Statics, start: Array, near: Bools) -> Array | None:
+    """The displacement under self-weight, from that of a state which differs only among the `near` bodies.
+
+    They are solved first, with the rest held: that refuses most states quickly, and leaves the whole few steps.
+    """
+    joints, load, q = ElasticJoints(statics), statics.load(Loading()), statics.motion(start)
+    rows = near[statics.assembly.free].repeat(6)
+    if rows.all():
+        found = _by_newton(joints, load, start)
+    elif (part := joints.among(rows, q).solve(load[rows], q[rows])) is None:
+        return None
+    else:
+        q[rows] = part
+        found = joints.solve(load, q, SHARP)
+    return None if found is None else statics.velocities(found)
 
 
 def _by_newton(joints: ElasticJoints, load: Array, start: Array | None) -> Array | None:

@@ -4,13 +4,14 @@ The springs' stiffness cancels out: what is left is forces that come from a moti
 the loads alone. The law's corners are rounded by `tau`, a length that is brought down to zero in stages.
 """
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from drystone.arrays import Array
+from drystone.arrays import Array, Bools
 from drystone.stability.evidence import BALANCE
 from drystone.stability.statics import Statics
 
@@ -33,7 +34,20 @@ class ElasticJoints:
         self.statics, self._rows = statics, statics.matrix.tocsr()
         self._motions, self._stretches = statics.matrix.T.tocsr(), statics.restraint_matrix.T.tocsr()
         self.stiffness = np.where(areas > 0, areas / (areas[areas > 0].mean() if areas.any() else 1.0), 1.0)
+        self._ties, self._friction, self._weights = statics.restraint_matrix, statics.friction, statics.weights
+        self._sides, self._imposed = np.array([statics.contacts.a, statics.contacts.b]), np.zeros(3 * len(areas))
         self.steps = 0
+
+    def among(self, rows: Bools, q: Array) -> "ElasticJoints":
+        """For `solve` on some of the bodies' rows, while the others stay where `q` has them. No restraints."""
+        part, own = copy(self), self._rows[rows]
+        touched = np.unique(own.indices // 3)
+        columns = (3 * touched[:, None] + np.arange(3)).ravel()
+        part._rows, part._imposed = own[:, columns], self._motions[columns] @ np.where(rows, 0, q)
+        part._motions, part._ties, part._stretches = part._rows.T.tocsr(), self._ties[rows], self._stretches[:, rows]
+        part.stiffness, part._friction = self.stiffness[touched], self._friction[touched]
+        part._sides, part._weights = self._sides[:, touched], self._weights[rows]
+        return part
 
     @property
     def compliances(self) -> Array:  # (3 k + restraints,)
@@ -42,7 +56,7 @@ class ElasticJoints:
 
     def respond(self, q: Array, tau: float = 0.0) -> Response:
         """The forces that a motion of the bodies calls up."""
-        u, k, friction = (self._motions @ q).reshape(-1, 3), self.stiffness, self.statics.friction
+        u, k, friction = self._moved(q), self.stiffness, self._friction
         rounding = 4 * (tau * k) ** 2 + 1e-100
         normal, slope = _ramp(-k * u[:, 0], rounding)
         trial, limit = -SHEAR_STIFFNESS * k[:, None] * u[:, 1:], friction * normal
@@ -66,9 +80,8 @@ class ElasticJoints:
 
     def runs_away(self, q: Array) -> bool:
         """Faces that are parallel but for rounding would wedge a body, were it let slide without limit."""
-        u, contacts = (self._motions @ q).reshape(-1, 3), self.statics.contacts
-        slid, pressed = np.zeros((2, len(self.statics.assembly.bodies)))
-        for side in (contacts.a, contacts.b):
+        u, (slid, pressed) = self._moved(q), np.zeros((2, len(self.statics.assembly.bodies)))
+        for side in self._sides:
             np.maximum.at(slid, side, np.hypot(u[:, 1], u[:, 2]) * (u[:, 0] < 0))
             np.maximum.at(pressed, side, -u[:, 0])
         return bool((slid > FARTHEST * pressed).any())
@@ -112,7 +125,7 @@ class ElasticJoints:
         for _ in range(STAGE_STEPS):
             if np.abs(left).max() <= goal:
                 return q
-            step = self._newton_step(response.tangent, response.pull_tangent, left * self.statics.weights)
+            step = self._newton_step(response.tangent, response.pull_tangent, left * self._weights)
             if step is None:
                 return None
             for share in 0.5 ** np.arange(12):
@@ -139,10 +152,12 @@ class ElasticJoints:
 
     def _left(self, response: Response, load: Array) -> Array:
         """What is out of balance, over each body's weight."""
-        left: Array = (
-            self._rows @ response.f + self.statics.restraint_matrix @ response.pulls + load
-        ) / self.statics.weights
+        left: Array = (self._rows @ response.f + self._ties @ response.pulls + load) / self._weights
         return left
+
+    def _moved(self, q: Array) -> Array:  # (k, 3)
+        moved: Array = (self._motions @ q + self._imposed).reshape(-1, 3)
+        return moved
 
     def _balanced(self, q: Array, load: Array) -> bool:
         return bool(np.abs(self._left(self.respond(q), load)).max() <= 0.5 * BALANCE)

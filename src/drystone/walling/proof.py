@@ -17,14 +17,14 @@ from drystone.geometry.tolerance import Tolerance
 from drystone.solvers.cone import Clarabel, Status
 from drystone.stability.assembly import GRAVITY, Assembly, Body
 from drystone.stability.contacts import Contacts
-from drystone.stability.coupled import plainly_stable
+from drystone.stability.coupled import continued
 from drystone.stability.equilibrium import standing
 from drystone.stability.loading import DOWN, Loading
 from drystone.stability.loads.base import bearing
 from drystone.stability.program import Formulation, solve_balance
 from drystone.stability.statics import Statics
 
-WHOLE = 130  # stones, up to which the whole wall is looked at for wedging
+NEAREST = 100  # stones, among which wedging is looked for first
 SPREAD = 1.2, 2.2  # typical diagonals in plan, within which forces may change: at first, and if that will not do
 _QUICK = Formulation(solver=Clarabel(max_iterations=50, refine=False))
 
@@ -116,28 +116,11 @@ class Proof:
         return Statics.of(Assembly(self.bodies, self.tolerance.gap), self.contacts, friction)
 
     def unwedged(self, friction: float) -> "Proof | None":
-        """Unless the last stone makes others need prestress. In a large wall, stones far from it are held still."""
-        near = self.around(np.inf if len(self.stages) <= WHOLE else SPREAD[-1])
-        near[0], start = False, self.start
-        start[-1, 2] = start[self.contacts.a[self.contacts.b == len(near) - 1], 2].min() - 0.3
-        if (found := self._displaced(near, self.contacts, friction, start)) is not None:
-            return replace(self, displacement=found)
-        if len(self.stages) <= WHOLE or near.sum() == 1:
-            return None
-        before = self.contacts[self.contacts.b < len(near) - 1]
-        return self if self._displaced(np.append(near[:-1], False), before, friction, start) is None else None
-
-    def _displaced(self, free: Bools, contacts: Contacts, friction: float, start: Array) -> Array | None:
-        contacts = contacts[free[contacts.a] | free[contacts.b]]
-        numbers, places = np.unique([contacts.a, contacts.b], return_inverse=True)
-        bodies = [self.bodies[k] if free[k] else replace(self.bodies[k], fixed=True) for k in numbers]
-        own = replace(contacts, a=places.reshape(2, -1)[0], b=places.reshape(2, -1)[1])
-        state = plainly_stable(Statics.of(Assembly(bodies, self.tolerance), own, friction), Loading(), start[numbers])
-        if not state or state.displacement is None:
-            return None
-        found = start.copy()
-        found[free] = state.displacement[free[numbers]]
-        return found
+        """Unless the last stone makes it or others need prestress."""
+        start, apart = self.start, norm(self.centroids[:, :2] - self.centroids[-1, :2])
+        start[-1, 2] = start[self.contacts.a[self.contacts.b == len(start) - 1], 2].min() - 0.3
+        found = continued(self.statics(friction), start, apart.argsort().argsort() < NEAREST)
+        return None if found is None else replace(self, displacement=found)
 
     def around(self, spread: float) -> Bools:
         """The last stone, those that it touches, and those near it in plan."""

@@ -26,7 +26,7 @@ from drystone.walling.drop import drop
 from drystone.walling.envelope import Envelope
 from drystone.walling.inventory import Inventory
 from drystone.walling.mason import Mason
-from drystone.walling.planner import FEW_STONES, likely_stones, plan
+from drystone.walling.planner import FEW_STONES, likely_stones, plan, stones_above
 from drystone.walling.proof import Reserve
 from drystone.walling.screening import screened
 from drystone.walling.site import Site
@@ -37,7 +37,7 @@ Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
 IN_HAND = {"craft": 11.0, "dense": 5.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
-BY_BEAM = 5.0  # degrees less for a wall of few stones, whose several versions find ways round dead ends
+BY_BEAM = 8.0  # degrees less for a wall of few stones, whose several versions find ways round dead ends
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
 SECONDS_A_STONE, LEAST_SECONDS = 0.5, 20.0
 
@@ -104,9 +104,9 @@ class Waller:
         with ThreadPoolExecutor(self._search.workers) as pool:
             inventory = Inventory(usable, pool)
         steepest = 0.65 * math.degrees(math.atan(reserve.friction))
-        few = 0.7 * envelope.solid.volume < FEW_STONES * float(inventory.volumes.mean()) * inventory.size**3
-        aim = max(stage_tilt, min(stage_tilt + IN_HAND[method] - BY_BEAM * few, steepest))
         site = Site(envelope, inventory.size, inventory.protrusion)
+        few = stones_above(site, 0.0, inventory.volumes) <= FEW_STONES
+        aim = max(stage_tilt, min(stage_tilt + IN_HAND[method] - BY_BEAM * few, steepest))
         self._work = Work(Yard(inventory, site, reserve, aim, friction, density, earth))
         self._asked, self._error = reserve, placement_error or PLACEMENT_ERROR * inventory.size
         self._poses, self._craft = dict[int, Array](), craft or Craft()

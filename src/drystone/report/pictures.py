@@ -2,7 +2,6 @@
 
 import base64
 import io
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from PIL import Image
 
 from drystone.arrays import Array, Ints, cross, unit
 from drystone.geometry.primitives import corners_of
+from drystone.geometry.rasters import level_at, whole_points, winding
 from drystone.geometry.solid import Solid
 from drystone.jit import kernel
 
@@ -66,14 +66,11 @@ def picture(
 @kernel
 def _paint(points: Array, triangles: Ints, shades: Array, depths: Array, canvas: Array) -> None:
     for t in range(len(triangles)):
-        a, b, c = corners_of(points, triangles, t)
-        area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-        for i in range(math.ceil(min(a[0], b[0], c[0])), int(max(a[0], b[0], c[0])) + 1 if area < 0 else 0):
-            for j in range(math.ceil(min(a[1], b[1], c[1])), int(max(a[1], b[1], c[1])) + 1):
-                u = ((i - a[0]) * (c[1] - a[1]) - (j - a[1]) * (c[0] - a[0])) / area
-                v = ((b[0] - a[0]) * (j - a[1]) - (b[1] - a[1]) * (i - a[0])) / area
-                depth = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2])
-                if min(u, v, 1 - u - v) >= -1e-9 and depth > depths[j, i]:
+        triangle = corners_of(points, triangles, t)
+        for i in whole_points(triangle, 0) if winding(triangle) < 0 else range(0):
+            for j in whole_points(triangle, 1):
+                depth = level_at(triangle, i, j, 1e-9)
+                if depth > depths[j, i]:
                     depths[j, i] = depth
                     for channel in range(4):
                         canvas[j, i, channel] = shades[t, channel]

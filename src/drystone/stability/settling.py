@@ -1,7 +1,6 @@
 """Let bodies come to rest, and go on until the verdict agrees that they have."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -36,6 +35,7 @@ class Course(NamedTuple):
     fall: Phase
     seating: Phase
     retries: tuple[float, ...] = (0.75, 0.75, 0.5, 0.3, 0.15, 0.0, 0.0)  # ever less friction, for wedged stones
+    reseatings: int = 0  # after each, of the few bodies that still move
 
 
 FALL = Phase(0.75, 0.008, 1e-3, 150, 0.01)
@@ -44,7 +44,7 @@ LOOSE = Course(Phase(0.0, 0.012, 1.5e-3, 300, 0.004), FALL, SEATING)
 PRESSING = Phase(0.0, 0.005, 4e-4, 15, 0.02, lid=3.0)  # a dense pile would slump with no lid
 DENSE = Course(PRESSING, FALL._replace(skin=4e-4), SEATING)
 TIGHT = DENSE._replace(first=PRESSING._replace(steps=18, slow=0.0), retries=(0.75,))  # closes all the gaps that it can
-VAST = Course(PRESSING, DENSE.fall._replace(slow=0.02), SEATING._replace(steps=12), (0.5,))  # a step takes seconds
+VAST = Course(PRESSING, DENSE.fall._replace(slow=0.02), SEATING._replace(steps=12), (0.5,), 4)  # a step takes seconds
 MANY, FEW = 200, 40  # bodies: in a vast pile, and that are seated again by themselves
 STILL = 2e-6  # a step shorter than this, in typical diagonals, is none
 
@@ -64,20 +64,25 @@ def settle(
     if (stability := seated(judge(assembly))).verdict is Verdict.STABLE:
         return Settled(np.tile(np.eye(4), (len(assembly.bodies), 1, 1)), stability)
     creep = Creep(assembly)
-    with suppress(KeyboardInterrupt):
-        _run(creep, course.first, friction, "Pressing down" if course.first.lid else "Shaking down", on_progress)
-        if course.first.lid and (settled := _judged(creep, judge)).stability.verdict is Verdict.STABLE:
-            return settled
-        for share in course.retries:
-            _run(creep, course.fall._replace(friction=share), friction, "Settling", on_progress)
-            _run(creep, course.seating._replace(friction=share), friction, "Seating", on_progress)
-            settled = _judged(creep, judge)
-            for _ in range(4 if len(assembly.free) > MANY else 0):
-                settled = _reseated(settled, share * friction, judge)
-            if settled.stability.verdict is Verdict.STABLE:
-                return settled
+    try:
+        return _followed(creep, course, friction, judge, on_progress)
+    except KeyboardInterrupt:
+        return _judged(creep, judge)
+
+
+def _followed(creep: Creep, course: Course, friction: float, judge: Judge, on_progress: OnProgress) -> Settled:
+    _run(creep, course.first, friction, "Pressing down" if course.first.lid else "Shaking down", on_progress)
+    if course.first.lid and (settled := _judged(creep, judge)).stability.verdict is Verdict.STABLE:
         return settled
-    return _judged(creep, judge)
+    for share in course.retries:
+        _run(creep, course.fall._replace(friction=share), friction, "Settling", on_progress)
+        _run(creep, course.seating._replace(friction=share), friction, "Seating", on_progress)
+        settled = _judged(creep, judge)
+        for _ in range(course.reseatings):
+            settled = _reseated(settled, share * friction, judge)
+        if settled.stability.verdict is Verdict.STABLE:
+            break
+    return settled
 
 
 def _reseated(settled: Settled, friction: float, judge: Judge) -> Settled:

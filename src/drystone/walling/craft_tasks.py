@@ -30,8 +30,7 @@ class Facing(Filling):
         self._mason, self._reserving = mason, reserving
 
     def stock(self, work: Work) -> Ints:
-        kept = self._mason.copes | (self._mason.throughs & bool(len(self._mason.pending(work))))
-        return np.flatnonzero(work.spare & ~(kept & self._reserving))
+        return np.flatnonzero(work.spare & ~(self._mason.put_by(work) & self._reserving))
 
     def ceiling(self, work: Work) -> Array:
         site = work.yard.site
@@ -56,8 +55,8 @@ class Facing(Filling):
         level, tops = trials.centres[:, 2] / crests, trials.centres[:, 2] + trials.spans[:, 1, 2]
         tie = (trials.faces.max(axis=1) - site.leeway < TIE - 0.01) & (MIDDLE[0] < level) & (level < MIDDLE[1])
         tie &= self._wanted(work, trials.centres)
-        breaches = self._breaches(work, trials) - tie * (12 * (level - 0.33)).clip(-0.5, 1.5)
-        barred = tops > crests - self._mason.cope_height * self._reserving + 0.06
+        breaches = self._mason.strictness * (self._breaches(work, trials) - tie * (12 * (level - 0.33)).clip(-0.5, 1.5))
+        barred = tops > crests - self._mason.cope_height * self._reserving + self._mason.overshoot
         barred |= ~tie & ~np.isin(trials.stones, self.stock(work))
         if not self._reserving:
             barred |= (np.append(work.roles, "")[trials.supports] == "cope").any(axis=1)
@@ -82,7 +81,7 @@ class Facing(Filling):
         traced = urgency * face * (6 * (extents[:, 0] / extents[:, 1] - 0.95)).clip(0, 1)
         stacked = _urgency(_on_two(lately), 0.92) * (trials.supports[:, 1] < 0) + 0.2 * face * _in_line(work, trials)
         slight = 0.5 * (face & ~raised) * smallness.clip(0)
-        leaf = 0.3 * (faces.max(axis=1) > FACE if self._mason.leaves == 1 else ~face * (-smallness).clip(0))
+        leaf = 0.1 * (faces.max(axis=1) > FACE) if self._mason.leaves == 1 else 0.3 * ~face * (-smallness).clip(0)
         return np.array(craft.into_wall * traced + craft.bond * raised * stacked + craft.footings * slight + leaf)
 
     def _wanted(self, work: Work, places: Array) -> Bools:

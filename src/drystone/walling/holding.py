@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array
+from drystone.geometry.motions import SIDES
 from drystone.geometry.primitives import row
 from drystone.jit import hot
-from drystone.walling.steps import SIDES, WIDTH, Pull, set_pyramid, soft_step, travel
+from drystone.walling.steps import WIDTH, Pull, set_pyramid, soft_step, travel
 
 SOFT = 300.0  # the stiffness of contacts: a stone that needs great forces then moves, and counts as loose too
 GYRATION = 0.07

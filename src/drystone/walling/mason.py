@@ -8,6 +8,8 @@ from drystone.walling.work import Laid, Work, Yard
 
 FACE, TIE = 0.21, 0.16  # how near a face a face stone comes, and a through comes to both
 MIDDLE = 0.28, 0.72  # of the height: where a through may lie
+# What the rules weigh, and how far a stone may rise among the copes. A leaf of few large stones leaves little choice.
+TWO_LEAVES, ONE_LEAF = (1.0, 0.06), (0.3, 0.15)
 ALIGNED = 0.1  # ends this near each other along the wall make one joint
 
 
@@ -25,6 +27,7 @@ class Mason:
             for level in (0.32 * crests, crests / 2, 0.68 * crests, crests - 0.1)
         )
         self.leaves = craft.leaves if craft.leaves != "auto" else 1 if np.median(length) > 0.8 * self.width else 2
+        self.strictness, self.overshoot = ONE_LEAF if self.leaves == 1 else TWO_LEAVES
         self.stations: Array = np.empty((0, 2))
         if craft.throughs:
             self.stations = site.local(site.envelope.stations(max(craft.throughs, site.size)))
@@ -36,6 +39,12 @@ class Mason:
         count = int(np.ceil(self.run / np.median(width[self.covers]))) if self.covers.any() else 0
         self.copes = _first(self.covers & ~self.throughs, misfit + thickness, count)
         self.cope_height = float(np.percentile(thickness[self.copes], 35)) if self.copes.any() else 0.0
+
+    def put_by(self, work: Work) -> Bools:
+        """In one leaf most stones can serve, so copes are kept back only once no more are left than are needed."""
+        if self.leaves == 2:
+            return self.copes | (self.throughs & bool(len(self.pending(work))))
+        return self.covers & bool((self.covers & work.spare).sum() <= self.copes.sum())
 
     def pending(self, work: Work) -> Array:
         """The stations that have no through yet."""

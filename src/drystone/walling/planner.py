@@ -16,7 +16,7 @@ import numpy as np
 from drystone.arrays import Array, Bools, Ints
 from drystone.search import Budget, Iterations, Progress, Search
 from drystone.walling.choice import finalists
-from drystone.walling.site import PITCH
+from drystone.walling.site import PITCH, Site
 from drystone.walling.starts import Starts
 from drystone.walling.tasks import TYPICAL, Costs, Filling
 from drystone.walling.trials import Trials
@@ -77,9 +77,12 @@ def plan(work: Work, tasks: Sequence[Filling], search: Search, most: int | None 
 
 def likely_stones(work: Work) -> float:
     """That are still to be laid."""
-    site, spare = work.yard.site, work.yard.inventory.volumes[work.spare]
-    room = PITCH**2 * float(((site.ceiling - work.surface.closed)[site.inside] - 0.12).clip(0).sum())
-    return min(0.8 * room / float(spare.mean()), len(spare)) if len(spare) else 0.0
+    return stones_above(work.yard.site, work.surface.closed.astype(np.float64), work.yard.inventory.volumes[work.spare])
+
+
+def stones_above(site: Site, level: Array | float, volumes: Array) -> float:
+    room = PITCH**2 * float(((site.ceiling - level)[site.inside] - 0.12).clip(0).sum())
+    return min(0.8 * room / float(volumes.mean()), len(volumes)) if len(volumes) else 0.0
 
 
 def _picks(beam: list[Version], width: int) -> list[tuple[Version, bool]]:

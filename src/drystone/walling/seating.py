@@ -7,12 +7,13 @@ import numpy as np
 
 from drystone.arrays import Array, Ints, norm
 from drystone.geometry.forest import Forest, crossing, near_triangles
+from drystone.geometry.motions import SIDES, advance
 from drystone.geometry.primitives import row
 from drystone.geometry.touches import Limits, find_touches
 from drystone.jit import kernel
 from drystone.walling.grids import Grid, sampled
 from drystone.walling.meshes import Mesh, together
-from drystone.walling.steps import SIDES, WIDTH, Pull, advance, set_pyramid, set_row, soft_step, travel
+from drystone.walling.steps import WIDTH, Pull, set_pyramid, set_row, soft_step, travel
 
 SHRUNK = 0.94, 0.97, 0.99  # a stone starts so small that it crosses nothing, and grows
 STRIDES = 0.012, 0.012, 0.008, 0.008, 0.005, 0.003, 0.002  # while it is pushed home

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array
-from drystone.geometry.primitives import Vector, along, cross, length, scaled
+from drystone.geometry.motions import SIDES, pyramid_axes, pyramid_edge
+from drystone.geometry.primitives import Vector, cross, length, scaled
 from drystone.jit import helper, inline
 
 WIDTH, OWNER = 11, 10  # of a row; and the place in it of the stone that is touched, or of -1
-SIDES = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(6) * np.pi / 3])
 
 
 class Pull(NamedTuple):
@@ -32,11 +32,9 @@ def set_row(rows: Array, k: int, arm: Vector, direction: Vector, gap: float) -> 
 @inline
 def set_pyramid(rows: Array, k: int, arm: Vector, normal: Vector, gap: float, friction: float) -> int:
     """A row for each edge of a pyramid inside the friction cone. Returns the next free row."""
-    level = cross(normal, (0.6, 0.8, 0.0) if abs(normal[2]) > 0.7 else (0.0, 0.0, 1.0))
-    level = scaled(level, friction / length(level))
+    axes = pyramid_axes(normal, friction)
     for side in range(len(SIDES)):
-        edge = along(along(normal, level, SIDES[side, 0]), cross(normal, level), SIDES[side, 1])
-        set_row(rows, k + side, arm, edge, gap)
+        set_row(rows, k + side, arm, pyramid_edge(normal, axes, side), gap)
     return k + len(SIDES)
 
 
@@ -113,16 +111,3 @@ def _best_share(gaps: Array, rates: Array, slope: float, curvature: float) -> fl
 @inline
 def travel(step: Array, radius: float) -> float:
     return length((step[0], step[1], step[2])) + radius * length((step[3], step[4], step[5]))
-
-
-@inline
-def advance(turns: Array, centres: Array, k: int, step: Array, share: float) -> None:
-    """Cayley's rotation is exactly rigid, and needs no sine."""
-    half = scaled((step[3], step[4], step[5]), share / 2)
-    factor = 2 / (1 + length(half) ** 2)
-    for axis in range(3):
-        centres[k, axis] += share * step[axis]
-        column = (turns[k, 0, axis], turns[k, 1, axis], turns[k, 2, axis])
-        swing = cross(half, column)
-        turned = along(column, along(swing, cross(half, swing), 1.0), factor)
-        turns[k, 0, axis], turns[k, 1, axis], turns[k, 2, axis] = turned

@@ -7,13 +7,14 @@ import numpy as np
 
 from drystone.arrays import Array, Ints
 from drystone.geometry.fields import Floats
+from drystone.geometry.motions import advance
 from drystone.geometry.primitives import Vector, along, dot, length, row, scaled
 from drystone.jit import helper, hot, inline
 from drystone.packing.dense.overlap import applied, matrix_of
 from drystone.walling.grids import Grid, cell_of, nearest, sample
 from drystone.walling.holding import Hold, looseness
 from drystone.walling.inventory import FEW
-from drystone.walling.steps import OWNER, WIDTH, Pull, advance, set_row, soft_step, travel
+from drystone.walling.steps import OWNER, WIDTH, Pull, set_row, soft_step, travel
 from drystone.walling.surface import Surface, growth
 
 EDGE = 0.12  # the depth over which stone counts as near a face

@@ -3,13 +3,13 @@
 import numpy as np
 
 from drystone.arrays import cross, frames, norm
+from drystone.geometry.motions import SIDES
 from drystone.packing.dense.overlap import Poses, touching
 from drystone.packing.dense.proxies import Proxies
 from drystone.packing.dense.relax import Press, moved
 from drystone.solvers.qp import solve_qp
 
 STRIDE = 0.02
-SIDES = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(6) * np.pi / 3])
 DOWN = np.array([0.0, 0.0, 1.0, 0.0, 0.0, 0.0])
 
 

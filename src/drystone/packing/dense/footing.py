@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from drystone.arrays import Array, Bools, Ints
+from drystone.geometry.motions import SIDES, pyramid_axes, pyramid_edge
 from drystone.geometry.primitives import along, cross, length, row, scaled
 from drystone.geometry.samples import directions
 from drystone.jit import helper, hot
@@ -14,7 +15,7 @@ from drystone.packing.dense.proxies import VAST, Proxies
 WAYS_OUT = np.vstack([[0.0, 0.0, 1.0], directions(300)[1:7], directions(150)[4:10]])
 RUNS = 0.3, 0.15, 0.55, 2.2  # along a way out, at which the stone is tried
 TOUCH = 0.002  # beyond the margins: a gap that the stone will close without rolling
-SIDES, SWEEPS = 6, 40
+SWEEPS = 40
 
 
 @hot
@@ -35,16 +36,14 @@ def footing(proxies: Proxies, poses: Poses, margins: Margins, loose: Bools, ston
 @helper
 def unsupported(contacts: Array, radius: float, friction: float) -> float:
     """The share of a body's weight that its contacts cannot bear: non-negative least squares, one force at a time."""
-    edges, forces, left = np.empty((SIDES * len(contacts), 6)), np.zeros(SIDES * len(contacts)), np.zeros(6)
+    edges, forces, left = np.empty((len(SIDES) * len(contacts), 6)), np.zeros(len(SIDES) * len(contacts)), np.zeros(6)
     for k in range(len(contacts)):
         arm, normal = scaled(row(contacts[:, 1:], k), 2 / radius), row(contacts[:, 4:], k)
-        across = cross(normal, (0.6, 0.8, 0.0) if abs(normal[2]) > 0.7 else (0.0, 0.0, 1.0))
-        across = scaled(across, friction / length(across))
-        for side in range(SIDES):
-            angle = 2 * math.pi * side / SIDES
-            edge = along(along(normal, across, math.cos(angle)), cross(normal, across), math.sin(angle))
+        axes = pyramid_axes(normal, friction)
+        for side in range(len(SIDES)):
+            edge = pyramid_edge(normal, axes, side)
             for axis, part in enumerate(edge + cross(arm, edge)):
-                edges[SIDES * k + side, axis] = part
+                edges[len(SIDES) * k + side, axis] = part
     left[2] = 1.0
     for _ in range(SWEEPS):
         for k in range(len(forces)):

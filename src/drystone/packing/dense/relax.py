@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array, Ints
-from drystone.geometry.primitives import along, cross, length, row, scaled
+from drystone.geometry.motions import advance
+from drystone.geometry.primitives import length, row
 from drystone.jit import helper, hot, inline
-from drystone.packing.dense.overlap import Margins, Near, Poses, energy, gather, matrix_of
+from drystone.packing.dense.overlap import Margins, Near, Poses, energy, gather
 from drystone.packing.dense.proxies import Proxies
 
 MEMORY = 8
@@ -166,14 +167,7 @@ def move(poses: Poses, mobile: Ints, step: Array, share: float) -> None:
     turns, centres = poses.turns, poses.centres
     poses.room[2] += share * step[-1, 2]
     for slot, body in enumerate(mobile):
-        half = scaled((step[slot, 3], step[slot, 4], step[slot, 5]), share / 2)
-        factor, (x, y, z) = 2 / (1 + length(half) ** 2), matrix_of(turns, body)  # Cayley's rotation: exact, and cheap
-        for k in range(3):
-            centres[body, k] += share * step[slot, k]
-            column = (x[k], y[k], z[k])
-            swing = cross(half, column)
-            turned = along(column, along(swing, cross(half, swing), 1.0), factor)
-            turns[body, 0, k], turns[body, 1, k], turns[body, 2, k] = turned
+        advance(turns, centres, body, step[slot], share)
 
 
 @hot

@@ -1,4 +1,5 @@
-"""Stone held by weight and friction alone: does it stand, how tightly does it pack, and how does it make a wall?
+"""Stone held by weight and friction alone: does it stand, how tightly does it pack, how does it make a wall, and
+how is it best sawn?
 
 Names are imported on first use, so that importing the package costs nothing.
 """
@@ -8,8 +9,14 @@ from typing import TYPE_CHECKING
 from drystone.lazy import offer
 
 if TYPE_CHECKING:
+    from drystone.cutting.catalogue import Product as Product
+    from drystone.cutting.fractures import Plane as Plane
+    from drystone.cutting.fractures import Surface as Surface
+    from drystone.cutting.pieces import separability as separability
     from drystone.errors import DrystoneError as DrystoneError
     from drystone.errors import InputError as InputError
+    from drystone.files.catalogue_table import read_catalogue as read_catalogue
+    from drystone.files.fracture_files import read_fractures as read_fractures
     from drystone.files.job import Job as Job
     from drystone.files.job_file import read_job as read_job
     from drystone.files.model import Model as Model
@@ -22,9 +29,13 @@ if TYPE_CHECKING:
     from drystone.geometry.solid import Solid as Solid
     from drystone.jobs.check_result import CheckResult as CheckResult
     from drystone.jobs.checking import check as check
+    from drystone.jobs.cut_result import CutResult as CutResult
+    from drystone.jobs.cutting import cut as cut
     from drystone.jobs.loading import load as load
     from drystone.jobs.pack_result import PackResult as PackResult
     from drystone.jobs.packing import pack as pack
+    from drystone.jobs.selecting import cut_among as cut_among
+    from drystone.jobs.selection import Selection as Selection
     from drystone.jobs.shipment import Shipment as Shipment
     from drystone.jobs.shipping import pack_fewest as pack_fewest
     from drystone.jobs.verifying import Verification as Verification
@@ -47,6 +58,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "cutting.catalogue": "Product",
+    "cutting.fractures": "Plane Surface",
+    "cutting.pieces": "separability",
+    "files.catalogue_table": "read_catalogue",
+    "files.fracture_files": "read_fractures",
+    "jobs.cut_result": "CutResult",
+    "jobs.cutting": "cut",
+    "jobs.selecting": "cut_among",
+    "jobs.selection": "Selection",
     "errors": "DrystoneError InputError",
     "files.job": "Job",
     "files.job_file": "read_job",

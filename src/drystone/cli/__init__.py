@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from drystone import __version__
-from drystone.cli import check, make, pack, verify, wall
+from drystone.cli import check, cut, make, pack, verify, wall
 from drystone.cli.output import Exit
 from drystone.errors import DrystoneError, InputError
 
@@ -21,6 +21,7 @@ app = App(
 app.command(check.check)
 app.command(pack.pack)
 app.command(wall.wall)
+app.command(cut.cut)
 app.command(make.app)
 app.command(verify.verify)
 

@@ -10,18 +10,21 @@ from pydantic import ValidationError
 
 from drystone.errors import InputError, listing
 from drystone.files.obj import obj_text, read_obj
-from drystone.files.schema import FORMAT, RECORDS, ResultRecord, ShipmentRecord
+from drystone.files.records import RECORDS, AnyRecord, ResultRecord, SummaryRecord
+from drystone.files.schema import FORMAT
 from drystone.files.text import read_text
 from drystone.files.writing import write_files
 from drystone.geometry.solid import Solid
 
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
 LOADING, LEFTOVERS, STAGES = "loading.csv", "leftovers.csv", "stages.npz"
+PIECES, CUTS, CUTS_DXF, FRACTURES = "pieces.csv", "cuts.csv", "cuts.dxf", "fractures.obj"
 SHEET, SHEET_PAGES = "build-sheet.csv", "build-sheet.html"
 _FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
 _JOINTS = ["joints.csv", "reactions.csv"]
 _JOINTS += [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
-_OWN = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, LEFTOVERS, STAGES, SHEET, SHEET_PAGES, *_JOINTS)
+_OWN: tuple[str, ...] = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, LEFTOVERS, STAGES, SHEET, SHEET_PAGES, *_JOINTS)
+_OWN += (PIECES, CUTS, CUTS_DXF, FRACTURES)
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 
@@ -45,47 +48,48 @@ def write_folder(path: Path, folder: Folder, others: Mapping[str, str | bytes]) 
     files: dict[str, str | bytes] = {MODEL: obj_text(folder.solids), **others}
     if folder.boundary:
         files[BOUNDARY] = obj_text([folder.boundary])
-    _replace(path, folder.record, files, containers=0)
+    _replace(path, folder.record, files)
 
 
-def container_folder(path: Path, number: int) -> Path:
-    return path / f"container-{number}"
+def inner_folders(path: Path, record: AnyRecord) -> list[Path]:
+    """One for each container or stock of a job that has several."""
+    if record.job == "shipment":
+        return [path / f"container-{k + 1}" for k in range(record.containers)]
+    return [path / f"stock-{k + 1}" for k in range(record.stocks)] if record.job == "selection" else []
 
 
-def write_shipment(path: Path, record: ShipmentRecord, files: Mapping[str, str | bytes]) -> None:
-    """The summary alone, once it is known that every container's folder has room too."""
-    for own in (path, *(container_folder(path, k + 1) for k in range(record.containers))):
+def write_summary(path: Path, record: SummaryRecord, files: Mapping[str, str | bytes]) -> list[Path]:
+    """The summary alone, once it is known that every inner folder has room too. Returns those."""
+    for own in (path, *inner_folders(path, record)):
         require_room(own)
-    _replace(path, record, files, record.containers)
+    _replace(path, record, files)
+    return inner_folders(path, record)
 
 
-def _replace(
-    path: Path, record: ResultRecord | ShipmentRecord, files: Mapping[str, str | bytes], containers: int
-) -> None:
+def _replace(path: Path, record: AnyRecord, files: Mapping[str, str | bytes]) -> None:
     """Write the files, and clear away what is left of the earlier result."""
-    earlier = 0
+    earlier = set[Path]()
     with suppress(InputError):
-        before = read_record(path) if container_folder(path, 1).is_dir() else None
-        earlier = before.containers if isinstance(before, ShipmentRecord) else 0
+        earlier.update(inner_folders(path, read_record(path)) if any(path.glob("*-1")) else ())
     write_files(path, {**files, RESULT: record.model_dump_json(exclude_unset=True) + "\n"})
     for stale in set(_OWN) - {*files, RESULT}:
         (path / stale).unlink(missing_ok=True)
-    for own in filter(_holds_result, (container_folder(path, k + 1) for k in range(containers, earlier))):
+    for own in filter(_holds_result, earlier - set(inner_folders(path, record))):
         for stale in _OWN:
             (own / stale).unlink(missing_ok=True)
         with suppress(OSError):  # it holds someone's files
             own.rmdir()
 
 
-def read_record(path: Path) -> ResultRecord | ShipmentRecord:
+def read_record(path: Path) -> AnyRecord:
     if not (path / RESULT).is_file():
         raise InputError(f"it holds no {RESULT}", "Name a folder that a drystone job has written", file=path)
     return _record(path / RESULT)
 
 
 def read_folder(path: Path, record: ResultRecord) -> Folder:
-    solids = _solids(path / MODEL)
-    names = [body.name for body in record.bodies]
+    names = [own.name for own in (record.pieces if record.job == "cut" else record.bodies)]
+    solids = _solids(path / MODEL) if names else []
     if sorted(names) != sorted(solid.name for solid in solids):
         odd = sorted({solid.name for solid in solids} ^ set(names)) or ["a name is used twice"]
         raise InputError(f"{MODEL} and {RESULT} name different bodies ({listing(odd)})", _AGAIN, file=path)
@@ -108,7 +112,7 @@ def _holds_result(path: Path) -> bool:
     return b'"format"' in start and b'"job"' in start
 
 
-def _record(path: Path) -> ResultRecord | ShipmentRecord:
+def _record(path: Path) -> AnyRecord:
     try:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:

@@ -47,14 +47,12 @@ class Model(Sequence[Solid]):
 
 def read(*paths: Location, units: Units | None = None, up: Up = "z") -> Model:
     """Read OBJ, PLY and STL files, and those directly inside folders. A file's only body takes the file's stem."""
-    require_choice("units", units or "m", list(METRES))
-    require_choice("up", up, ["z", "y"])
+    axes = axes_of(units, up)
     if not paths:
         raise InputError("no file was given", "Name at least one mesh file, or a folder of them")
-    axes = METRES[units or "m"] * (np.eye(3) if up == "z" else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]))
     solids: list[Solid] = []
     notes: list[str] = []
-    for path in _files(map(Path, paths), notes):
+    for path in files_in(map(Path, paths), notes):
         solids += _solids(path, axes, notes)
     require_distinct(solids)
     typical = sorted(solids, key=lambda solid: solid.volume)[(len(solids) - 1) // 2]
@@ -67,12 +65,19 @@ def read(*paths: Location, units: Units | None = None, up: Up = "z") -> Model:
     return Model(tuple(solids), tuple(notes))
 
 
+def axes_of(units: Units | None, up: Up) -> Array:
+    """What a file's points are multiplied by, from the right."""
+    require_choice("units", units or "m", list(METRES))
+    require_choice("up", up, ["z", "y"])
+    return METRES[units or "m"] * (np.eye(3) if up == "z" else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]))
+
+
 def plain_name(text: str) -> str:
     """A name that fits on one line of any file."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-def _files(paths: Iterable[Path], notes: list[str]) -> Iterator[Path]:
+def files_in(paths: Iterable[Path], notes: list[str]) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
             entries = sorted((p for p in path.iterdir() if not p.name.startswith(".")), key=_natural)
@@ -84,7 +89,7 @@ def _files(paths: Iterable[Path], notes: list[str]) -> Iterator[Path]:
                 notes.append(f"{path}: skipped {listing(others)}.")
             yield from meshes
         elif not path.exists() and (matches := glob.glob(str(path))):  # noqa: PTH207  Windows shells pass * on
-            yield from _files(sorted(map(Path, matches), key=_natural), notes)
+            yield from files_in(sorted(map(Path, matches), key=_natural), notes)
         else:
             yield path
 
@@ -94,7 +99,7 @@ def _natural(path: Path) -> list[str | int]:
     return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", str(path)))]
 
 
-def _raw(path: Path) -> RawFile:
+def read_raw(path: Path) -> RawFile:
     suffix = path.suffix.lower()
     if suffix == ".obj":
         return read_obj(path)
@@ -108,7 +113,7 @@ def _raw(path: Path) -> RawFile:
 
 
 def _solids(path: Path, axes: np.ndarray, notes: list[str]) -> list[Solid]:
-    raw = _raw(path)
+    raw = read_raw(path)
     if not raw.meshes:
         raise InputError("it holds no faces", "Export it again", file=path)
     notes += raw.notes

@@ -67,7 +67,7 @@ def read_obj(path: Path) -> RawFile:
     return RawFile(_bodies(vertices, [run for run in runs if len(run.triangles)]), notes)
 
 
-def obj_text(solids: Iterable[Solid]) -> str:
+def obj_text(solids: Iterable[Solid | RawMesh]) -> str:
     """One object for each solid, with every digit of its coordinates."""
     lines, first = [], 1
     for solid in solids:

@@ -240,12 +240,3 @@ class ShipmentRecord(Record):
     notes: list[str] = []
     unplaced: list[str] = []
     unplaced_reasons: dict[str, str] = {}
-
-
-ResultRecord: TypeAlias = CheckRecord | PackRecord | WallRecord
-RECORDS: dict[str, type[ResultRecord | ShipmentRecord]] = {
-    "check": CheckRecord,
-    "pack": PackRecord,
-    "wall": WallRecord,
-    "shipment": ShipmentRecord,
-}

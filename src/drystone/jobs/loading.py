@@ -1,18 +1,24 @@
 """Saved results, opened again."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
+from drystone.cutting.catalogue import Product
 from drystone.errors import InputError
-from drystone.files.folder import container_folder, read_folder, read_record
+from drystone.files.folder import inner_folders, read_folder, read_record
 from drystone.files.model import Location
-from drystone.files.schema import ResultRecord, ShipmentRecord
+from drystone.files.records import AnyRecord
 from drystone.jobs.check_result import CheckResult, check_result_from
+from drystone.jobs.cut_records import cut_result_from
+from drystone.jobs.cut_result import CutResult
 from drystone.jobs.pack_result import PackResult, pack_result_from
+from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
 from drystone.jobs.wall_result import WallResult, wall_result_from
 
-Result: TypeAlias = CheckResult | PackResult | WallResult | Shipment
+Result: TypeAlias = CheckResult | PackResult | WallResult | CutResult | Shipment | Selection
+_Inner = TypeVar("_Inner", PackResult, CutResult)
 
 
 def load(folder: Location) -> Result:
@@ -20,17 +26,25 @@ def load(folder: Location) -> Result:
     return result_from(Path(folder), read_record(Path(folder)))
 
 
-def result_from(path: Path, record: ResultRecord | ShipmentRecord) -> Result:
+def result_from(path: Path, record: AnyRecord) -> Result:
     if record.job == "check":
         return check_result_from(record, read_folder(path, record))
     if record.job == "pack":
         return pack_result_from(record, read_folder(path, record))
     if record.job == "wall":
         return wall_result_from(record, read_folder(path, record), path)
-    containers = []
-    for own in (container_folder(path, k + 1) for k in range(record.containers)):
-        if not isinstance(found := load(own), PackResult):
-            raise InputError("it holds no packing", "Restore the folder from a copy, or run the job again", file=own)
-        containers.append(found)
+    if record.job == "cut":
+        return cut_result_from(record, read_folder(path, record), path)
+    if record.job == "selection":
+        products = tuple(Product(**own.model_dump()) for own in record.catalogue)
+        return Selection(tuple(_inner(path, record, CutResult)), record.passed_over, products, tuple(record.notes))
     unplaced = {name: record.unplaced_reasons.get(name, "") for name in record.unplaced}
-    return Shipment(tuple(containers), unplaced, tuple(record.notes))
+    return Shipment(tuple(_inner(path, record, PackResult)), unplaced, tuple(record.notes))
+
+
+def _inner(path: Path, record: AnyRecord, kind: type[_Inner]) -> Iterator[_Inner]:
+    for own in inner_folders(path, record):
+        if not isinstance(found := load(own), kind):
+            remedy = "Restore the folder from a copy, or run the job again"
+            raise InputError("it holds the result of another job", remedy, file=own)
+        yield found

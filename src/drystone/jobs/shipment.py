@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from drystone.files.folder import LOADING, REPORT, container_folder, write_shipment
+from drystone.files.folder import LOADING, REPORT, write_summary
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, ShipmentRecord
 from drystone.files.tables import csv_text
@@ -65,8 +65,6 @@ class Shipment:
         lists = [own.loading_list() for own in self.containers]
         rows = [(k, *row) for k, own in enumerate(lists, 1) for row in own.rows]
         table = Table("Loading list", ["container", *lists[0].columns], rows)
-        write_shipment(
-            Path(folder), self.record(), {LOADING: csv_text(*table[1:]), REPORT: page(self.summary(), [table])}
-        )
-        for k, own in enumerate(self.containers, 1):
-            own.save(container_folder(Path(folder), k))
+        files = {LOADING: csv_text(*table[1:]), REPORT: page(self.summary(), [table])}
+        for own, path in zip(self.containers, write_summary(Path(folder), self.record(), files), strict=True):
+            own.save(path)

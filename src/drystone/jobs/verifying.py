@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drystone.errors import listing
-from drystone.files.folder import container_folder, read_record
+from drystone.files.folder import inner_folders, read_folder, read_record
 from drystone.files.model import Location
-from drystone.files.schema import ResultRecord
+from drystone.files.schema import CheckRecord, PackRecord, WallRecord
 from drystone.jobs.check_result import CheckResult
+from drystone.jobs.cut_faults import cut_faults, misstated_figures, oversold
+from drystone.jobs.cut_result import CutResult
 from drystone.jobs.faults import approach_faults, pack_faults, verdict_faults
 from drystone.jobs.loading import Result, result_from
 from drystone.jobs.margin_faults import margin_faults
 from drystone.jobs.pack_result import PackResult
+from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
 from drystone.jobs.wall_faults import wall_approach_faults, wall_faults
 from drystone.jobs.wall_result import WallResult
@@ -42,6 +45,7 @@ class Verification:
         margins = self.result.margins if isinstance(self.result, CheckResult) else ()
         if bare := [margin.name for margin in margins if not margin.state]:
             notes.append(f"These carry no forces, and were not rechecked: {', '.join(bare)}.")
+        notes += ["The upper bound was not rechecked."] * isinstance(self.result, CutResult)
         return Summary("The evidence holds.", claim, notes)
 
 
@@ -50,9 +54,18 @@ def verify(folder: Location) -> Verification:
     path = Path(folder)
     record = read_record(path)
     result = result_from(path, record)
-    if isinstance(result, Shipment):
-        return Verification(result, tuple(_shipment_faults(path, result)))
-    assert record.job != "shipment"
+    if isinstance(result, Shipment | Selection):
+        inner = [
+            f"{own.name.replace('-', ' ').title()}: {fault}"
+            for own in inner_folders(path, record)
+            for fault in verify(own).faults
+        ]
+        return Verification(result, (*inner, *_shared_faults(result)))
+    if isinstance(result, CutResult):
+        assert record.job == "cut"
+        faults = list(cut_faults(result)) or list(misstated_figures(record, result, read_folder(path, record).solids))
+        return Verification(result, tuple(faults))
+    assert isinstance(record, CheckRecord | PackRecord | WallRecord)
     if isinstance(result, PackResult):
         faults = [*pack_faults(result), *approach_faults(result)]
     elif isinstance(result, WallResult):
@@ -62,15 +75,19 @@ def verify(folder: Location) -> Verification:
     return Verification(result, (*_misstated(record, result), *faults))
 
 
-def _shipment_faults(path: Path, shipment: Shipment) -> Iterator[str]:
-    for k in range(1, len(shipment.containers) + 1):
-        yield from (f"Container {k}: {fault}" for fault in verify(container_folder(path, k)).faults)
-    uses = Counter([*shipment.unplaced, *(p.name for own in shipment.containers for p in own.placements)])
+def _shared_faults(result: Shipment | Selection) -> Iterator[str]:
+    if isinstance(result, Selection):
+        yield from oversold(result.catalogue, result.counts)
+        uses = Counter([*result.passed_over, *(own.stock.name for own in result.plans)])
+    else:
+        uses = Counter([*result.unplaced, *(p.name for own in result.containers for p in own.placements)])
     if twice := [name for name, times in uses.items() if times > 1]:
         yield f"Listed more than once: {listing(twice)}."
 
 
-def _misstated(record: ResultRecord, result: CheckResult | PackResult | WallResult) -> Iterator[str]:
+def _misstated(
+    record: CheckRecord | PackRecord | WallRecord, result: CheckResult | PackResult | WallResult
+) -> Iterator[str]:
     """The figures in `result.json` that the meshes do not give."""
     solids = [body.solid for body in result.bodies] if isinstance(result, CheckResult) else result.solids
     figures = [(f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, solids, strict=True)]

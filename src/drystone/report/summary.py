@@ -35,3 +35,7 @@ def metres(length: float) -> str:
 
 def newtons(force: float) -> str:
     return f"{force:.4g} N" if abs(force) < 1e3 else f"{force / 1e3:,.{2 if abs(force) < 1e5 else 0}f} kN"
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.2f}".removesuffix(".00") if abs(amount) >= 1 else f"{amount:.3g}"

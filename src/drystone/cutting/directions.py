@@ -1,0 +1,104 @@
+"""The directions in which the saw may run. Each is a rotation whose columns are the saw's axes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import Literal, TypeAlias
+
+import numpy as np
+import shapely
+
+from drystone.arrays import Array, cross, norm, unit
+from drystone.cutting.bench import Bench
+from drystone.cutting.fractures import Meshed, Surface
+from drystone.cutting.guillotine import Guillotine
+from drystone.cutting.market import Market
+from drystone.cutting.pace import Pace
+from drystone.cutting.pieces import NOTHING
+from drystone.cutting.saw import Saw
+from drystone.cutting.worth import Best
+from drystone.geometry.solid import Solid, area_vectors
+from drystone.search import Progress
+
+Direction: TypeAlias = Literal["own", "yaw", "tilt"]
+
+UP = np.array([0.0, 0.0, 1.0])
+YAW_STEP = 7.5  # degrees
+LARGEST = 4  # fractures, to which the saw is also tried square
+FLOORS = 0.0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4  # of a rough stock's height, for a single layer
+LEAD = 1.005  # that the stock's own axes are given in each heat, since quick plans are noisy
+
+
+def own_axes(stock: Solid) -> Array:
+    """A box's edges, however it lies. Otherwise upright, along the least rectangle in plan. Nearest to x, y and z."""
+    points = stock.vertices - stock.vertices[0]
+    areas = area_vectors(points[stock.triangles])
+    first = unit(areas[norm(areas).argmax()])
+    second = areas[norm(cross(areas, first)).argmax()]
+    second = unit(second - second @ first * first)
+    axes = np.array([first, second, cross(first, second)])
+    if stock.volume < (1 - 1e-5) * np.ptp(points @ axes.T, axis=0).prod():
+        rim = shapely.get_coordinates(shapely.oriented_envelope(shapely.multipoints(points[:, :2])))
+        along = unit(np.append(rim[1] - rim[0], 0.0))
+        axes = np.array([along, cross(UP, along), UP])
+    axes = max(
+        (axes[list(order)] for order in permutations(range(3))), key=lambda own: np.abs(own.diagonal()) @ [1, 1, 9]
+    )
+    axes *= np.where(axes.diagonal() < 0, -1, 1)[:, None]
+    axes[1] = cross(axes[2], axes[0])
+    return np.eye(3) if np.allclose(axes, np.eye(3), rtol=0, atol=1e-9) else axes.T
+
+
+def benches(stock: Solid, fractures: Sequence[Meshed], saw: Saw, direction: Direction, half_turns: bool) -> list[Bench]:
+    """The first is along the stock's own axes. With `half_turns`, the saw's x and y cannot stand in for each other."""
+    own = own_axes(stock)
+    turns = [own, *(_turns(own, _normals(fractures), direction == "tilt", half_turns) if direction != "own" else ())]
+    found = [Bench.of(stock, fractures, saw, turn) for turn in turns]
+    if saw.single_layer:
+        rough = [bench.frame[:3, :3] for bench in found if bench.obstacles.outside]
+        found += [
+            Bench.of(stock, fractures, saw, turn, floor)
+            for turn in rough
+            for floor in FLOORS[1 :: 1 + 2 * (len(rough) > 1)]
+        ]
+    return found
+
+
+def best_of(choices: Sequence[Bench], market: Market, pace: Pace) -> Best:
+    """In heats of quick plans, each of which keeps a third. The first choice runs in every heat."""
+    left = [Best(bench, market, NOTHING) for bench in choices]
+    first, heats = left[0], int(np.ceil(np.log(len(left)) / np.log(3)))
+    for heat in range(heats):
+        own = pace.part(1 / (heats - heat))
+        for k, best in enumerate(runners := list(dict.fromkeys([first, *left]))):
+            pace.search.on_progress(Progress("Trying directions", (heat + k / len(runners)) / heats))
+            if best is first or not pace.late:
+                Guillotine(best, np.inf).in_each_order(own, own.effort / len(runners) / 6)
+        left = sorted(runners, key=lambda best: -best.worth * (LEAD if best is first else 1))[: -(-len(left) // 3)]
+    return left[0]
+
+
+def _normals(fractures: Sequence[Meshed]) -> Array:
+    """Of the surfaces, each as long as its area, from the largest down."""
+    found = [np.zeros(3)]
+    for surface in (own for own in fractures if isinstance(own, Surface)):
+        areas = area_vectors((surface.vertices - surface.vertices[0])[surface.triangles])
+        main = np.linalg.eigh(unit(areas).T @ areas)[1][:, -1]
+        total = np.sign(areas @ main) @ areas
+        found.append(total if total[2] >= 0 else -total)
+    return np.array(sorted(found, key=lambda own: -float(norm(own)))[:-1]).reshape(-1, 3)
+
+
+def _turns(own: Array, normals: Array, tilting: bool, half_turns: bool) -> Iterator[Array]:
+    beds, span = normals[unit(normals)[:, 2] > np.sqrt(0.5)], np.pi if half_turns else np.pi / 2
+    ups = [own[:, 2], *([*unit(beds[:LARGEST]), unit(beds.sum(axis=0))] if tilting and len(beds) else [])]
+    seen = [own]
+    for k, up in enumerate(ups):
+        x = unit(own[:, 0] - own[:, 0] @ up * up)
+        y, steep = cross(up, x), normals[norm(cross(unit(normals), up)) > 0.02][:LARGEST]
+        steps = np.arange(0, span, np.radians(YAW_STEP) * (6 if k else 1))
+        for yaw in np.r_[np.arctan2(steep @ y, steep @ x), steps] % span:
+            along = np.cos(yaw) * x + np.sin(yaw) * y
+            turn = np.column_stack([along, cross(up, along), up])
+            if all(np.abs(turn - other).max() > 1e-3 for other in seen):
+                seen.append(turn)
+                yield turn

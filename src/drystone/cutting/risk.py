@@ -1,0 +1,42 @@
+"""How likely each piece is to be sound, if the fractures are not quite where they were mapped."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from drystone.arrays import Array, norm
+from drystone.cutting.bench import corners_in
+from drystone.cutting.fractures import Meshed
+from drystone.cutting.obstacles import Obstacles
+from drystone.cutting.pieces import SLACK, Pieces
+from drystone.geometry.solid import Solid
+
+SAMPLES = 1000
+
+
+class Risk(NamedTuple):
+    """Each fracture is shifted as a whole, by a normal error of this standard deviation along each axis."""
+
+    error: float
+    samples: int
+    chances: tuple[float, ...]  # that no fracture meets each piece; the clearance is not counted
+    expected: float  # revenue, if a piece that is met is worth nothing
+    low: float  # the revenue that nine samples in ten reach
+
+
+def sampled(pieces: Pieces, prices: Array, fractures: Sequence[Meshed], frame: Array, error: float, seed: int) -> Risk:
+    sound, random = np.ones((pieces.number, SAMPLES), np.bool_), np.random.default_rng(seed)
+    slack = SLACK * float(norm(pieces.high.max(axis=0, initial=0)))
+    for fracture in sorted(fractures, key=lambda own: own.name):
+        corners, shifts = corners_in(fracture, frame), random.normal(0, error, (SAMPLES, 3))
+        sense = np.full(len(corners), float(isinstance(fracture, Solid)))
+        whole, reach = Obstacles.of(corners, 0 * sense, sense, 0.0, slack), np.abs(shifts).max(axis=0)
+        for k, (low, size) in enumerate(zip(pieces.low, pieces.size, strict=True)):
+            if whole.near(low - reach, low + size + reach).any():
+                near = whole.seen(low - reach, low + size + reach, np.arange(3), np.zeros(3, np.bool_))
+                sound[k] &= near.clear(reach - shifts, reach - shifts + size)
+    revenues = prices @ sound
+    return Risk(
+        error, SAMPLES, tuple(sound.mean(axis=1).tolist()), float(revenues.mean()), float(np.percentile(revenues, 10))
+    )

@@ -1,0 +1,59 @@
+"""A saw plan, from its folder."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from drystone.cutting.catalogue import Product
+from drystone.cutting.cuts import Cut
+from drystone.cutting.fractures import Meshed, Surface
+from drystone.cutting.risk import Risk
+from drystone.cutting.saw import Saw
+from drystone.cutting.sawing import Balance
+from drystone.files.cut_schema import CutRecord
+from drystone.files.folder import FRACTURES, Folder, damaged
+from drystone.files.obj import read_obj
+from drystone.geometry.solid import Solid
+from drystone.jobs.cut_result import Candidate, CutResult, Piece
+
+
+def cut_result_from(record: CutRecord, folder: Folder, path: Path) -> CutResult:
+    assert folder.boundary is not None
+    catalogue = tuple(Product(**own.model_dump()) for own in record.catalogue)
+    if unknown := {own.product for own in record.pieces} - {own.name for own in catalogue}:
+        raise damaged(f"the product '{min(unknown)}' is not in its catalogue")
+    if record.risk and len(record.risk.chances) != len(record.pieces):
+        raise damaged("it does not give one chance for each piece")
+    return CutResult(
+        tuple(Piece(**own.model_dump()) for own in record.pieces),
+        tuple(Cut(**own.model_dump() | {"axis": "xyz".index(own.axis)}) for own in record.cuts),
+        record.mode,
+        folder.boundary,
+        tuple(_fractures(record, path / FRACTURES)),
+        catalogue,
+        Saw(**{name: getattr(record, name) for name in asdict(Saw())}),
+        record.density,
+        np.array(record.frame),
+        record.sawn_area,
+        record.phi,
+        Balance(**record.balance.model_dump()),
+        record.upper_bound,
+        tuple(
+            Candidate(**own.model_dump(exclude={"J"}), J=-math.inf if own.J is None else own.J)
+            for own in record.candidates
+        ),
+        Risk(**record.risk.model_dump()) if record.risk else None,
+        record.stock_price,
+        tuple(record.notes),
+    )
+
+
+def _fractures(record: CutRecord, path: Path) -> Iterator[Meshed]:
+    meshes = read_obj(path).meshes if record.fractures else []
+    if [len(mesh.triangles) for mesh in meshes] != [own.triangles for own in record.fractures]:
+        raise damaged(f"it and {FRACTURES} give different fractures")
+    for own, mesh in zip(record.fractures, meshes, strict=True):
+        yield (Solid if own.solid else Surface)(own.name, mesh.vertices, mesh.triangles, str(path))

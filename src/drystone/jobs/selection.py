@@ -1,0 +1,87 @@
+"""What `cut_among` returns."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from drystone.cutting.catalogue import Product
+from drystone.files.cut_schema import SelectionRecord
+from drystone.files.folder import PIECES, REPORT, write_summary
+from drystone.files.model import Location
+from drystone.files.schema import FORMAT
+from drystone.files.tables import csv_text
+from drystone.jobs.cut_result import CutResult, lacking, order_facts, product_list
+from drystone.report.page import page
+from drystone.report.summary import Summary, count, money
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A plan for each stock that is chosen, and why each of the others is not."""
+
+    plans: tuple[CutResult, ...] = field(repr=False)
+    passed_over: Mapping[str, str]
+    catalogue: tuple[Product, ...] = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+    verdict = None
+
+    @property
+    def revenue(self) -> float:
+        return math.fsum(plan.revenue for plan in self.plans)
+
+    @property
+    def profit(self) -> float:
+        return math.fsum(plan.profit for plan in self.plans)
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        return Counter(piece.product for plan in self.plans for piece in plan.pieces)
+
+    @property
+    def short(self) -> dict[str, int]:
+        return lacking(self.catalogue, self.counts)
+
+    def summary(self) -> Summary:
+        stocks = count(len(self.plans) + len(self.passed_over), "stock")
+        earned = f"a revenue of {money(self.revenue)} and a profit of {money(self.profit)}"
+        headline = f"Chose {len(self.plans)} of {stocks}, for {earned}."
+        facts = order_facts(self.catalogue, self.short)
+        for k, plan in enumerate(self.plans, 1):
+            pieces = f"{count(len(plan.pieces), 'piece')} worth {money(plan.revenue)}"
+            facts.append(
+                (
+                    f"Stock {k}",
+                    f"{plan.stock.name}, at {money(plan.stock_price)}: {pieces}; yield {plan.volume_yield:.1%}",
+                )
+            )
+        return Summary(
+            headline, facts, [*self.notes, *(f"{name} is passed over: {why}" for name, why in self.passed_over.items())]
+        )
+
+    def record(self) -> SelectionRecord:
+        """The content of `result.json`."""
+        fields = {
+            "format": FORMAT,
+            "job": "selection",
+            "stocks": len(self.plans),
+            "catalogue": [*map(asdict, self.catalogue)],
+        }
+        own = "revenue", "profit", "short", "passed_over", "notes"
+        return SelectionRecord.model_validate(fields | {name: getattr(self, name) for name in own})
+
+    def save(self, folder: Location) -> None:
+        """Write a result folder for each stock that is chosen, and a summary beside them."""
+        pieces, lists = (
+            [piece for plan in self.plans for piece in plan.pieces],
+            [plan.piece_list() for plan in self.plans],
+        )
+        rows = [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]
+        products = product_list(self.catalogue, pieces, self.plans[0].density if pieces else 0.0)
+        files = {REPORT: page(self.summary(), [products])} | (
+            {PIECES: csv_text(["stock", *lists[0].columns], rows)} if rows else {}
+        )
+        for plan, path in zip(self.plans, write_summary(Path(folder), self.record(), files), strict=True):
+            plan.save(path)

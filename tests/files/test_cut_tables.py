@@ -1,0 +1,98 @@
+import numpy as np
+import openpyxl
+import pytest
+
+from drystone import InputError, Plane, Product, Solid, Surface, read_catalogue, read_fractures
+from drystone.files.obj import obj_text
+
+CLEAN = (
+    Product("Église", 1.2, 0.8, 0.5, 1250.5, max_count=4, turn="width height"),
+    Product("7", (1, 1.5), 0.6, 0.4, 90, per="m3"),
+)
+
+
+def written(tmp_path, text, encoding="utf-8", name="list.csv"):
+    (tmp_path / name).write_text(text, encoding=encoding)
+    return tmp_path / name
+
+
+def alike(found):
+    return [(p.name, p.limits.round(9).tolist(), p.price, p.per, p.min_count, p.max_count, p.turn) for p in found]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,length,width,height,price,per,max_count,turn\n"
+        "Église,1.2,.8,.5,1250.5,,4,width height\n7,1-1.5,.6,.4,90,m3,,",
+        "Price list\n\nProduct;Length (mm);Width [mm];HEIGHT mm;Price (€);Max count;Turn;Note\n"
+        "Église;1.200;800;500;1.250,50;4;Width, Height;a\n"
+        ";;;;;;;\nSlabs\n7;1000 \u2013 1500;600;400;90 €/m³;-;any;\nTotal;;;;1340,5",
+        "name\tL\tmax length\tW\tH\tprice\tprice per m3\tmax qty\tupright\n"
+        "\tcm\tcm\tcm\tm\n"
+        "Église\t120\t\t80\t0,5\t1 250,5\t\t4\twidth or height\n"
+        "7\t100\t1.5m\t600 mm\t0,4\t\t90",
+    ],
+)
+def test_a_price_list_reads_alike_however_it_is_saved(tmp_path, text, encoding):
+    assert alike(read_catalogue(written(tmp_path, text, encoding))) == alike(CLEAN)
+
+
+def workbook(tmp_path, price):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Prices")
+    for row in (["Blocks"], [], ["Name", "Length (mm)", "Width (m)", "Height", "Price", "Per", "Max count", "Turn"]):
+        sheet.append(row)
+    sheet.append(["Église", 1200, 0.8, 0.5, price, None, 4.0, "width height"])
+    sheet.append([7, "1000-1500", 0.6, "0,4", 90, "m³"])
+    book.save(tmp_path / "list.xlsx")
+    return tmp_path / "list.xlsx"
+
+
+def test_a_workbook_reads_as_the_clean_list_or_names_the_cell(tmp_path):
+    assert alike(read_catalogue(workbook(tmp_path, 1250.5))) == alike(CLEAN)
+    assert read_catalogue(workbook(tmp_path, 1.125))[0].price == 1.125
+    with pytest.raises(InputError, match=r"list.xlsx: sheet 'Prices', cell E4: its formula has no saved value"):
+        read_catalogue(workbook(tmp_path, "=B4*2"))
+    with pytest.raises(InputError, match=r"cell E4: product 'Église', price: -3"):
+        read_catalogue(workbook(tmp_path, -3))
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("a;1.200;800;500;5", "line 2: '1.200' may have a decimal or a thousands mark"),
+        ("a;-1;1;1;5", "line 2: product 'a', length: -1"),
+        ("a;1;;1;5", "line 2: it has no width"),
+        ("a;1;1;1;", "line 2: it has no price"),
+        ("a;1;1;1;5/m2", "line 2: a price per 'm2'"),
+        ("a;1;1;1;5\na;2;1;1;5", "line 3: 'a' is listed twice"),
+        (";1;1;1;5", "line 2: a product has no name"),
+        ("", "it lists no products"),
+    ],
+)
+def test_doubts_are_named(tmp_path, rows, words):
+    with pytest.raises(InputError, match=f"list.csv: {words}"):
+        read_catalogue(written(tmp_path, f"name;length;width;height;price\n{rows}"))
+
+
+def test_planes_discs_and_boxes_from_a_table(tmp_path):
+    text = "Survey\nID;Dip (°);Dip direction;X (cm);Y;Z;Radius\nbed;12,5°;070;150;1;-2;\n;90;0;0;0;0;0,5\n\n"
+    path = written(tmp_path, text + "name;x min;y min;z min;x max;y max;z max\nvoid;0;0;0;1;2;3")
+    bed, disc, void = read_fractures(path)
+    assert (bed, disc.radius, void.volume) == (Plane("bed", 12.5, 70, (1.5, 1, -2), None, str(path)), 0.5, 6)
+    with pytest.raises(InputError, match=r"list.csv: line 2: .*a dip of 95"):
+        read_fractures(written(tmp_path, "dip,dip_direction,x,y,z\n95,0,0,0,0"))
+
+
+def test_closed_meshes_are_solids_even_in_one_object_with_a_surface(tmp_path):
+    box, sheet = (
+        obj_text([Solid.box("void", (0, 0, 0), (1000, 1000, 1000))]),
+        "v 0 0 2000\nv 900 0 2000\nv 0 900 2000\nf 9 10 11\n",
+    )
+    for between in ("o bed\n", ""):
+        found = read_fractures(written(tmp_path, box + between + sheet, name="flaws.obj"), units="mm")
+        assert [own.volume for own in found if isinstance(own, Solid)] == pytest.approx([1])
+        assert [np.max(own.vertices) for own in found if isinstance(own, Surface)] == [2]

@@ -4,6 +4,7 @@ import numpy as np
 
 from drystone.arrays import Array, Ints, cross, dot, norm
 from drystone.geometry.primitives import Triangle, corners_of, triangle_distance
+from drystone.geometry.repair import winding_number
 from drystone.geometry.solid import BOX_TRIANGLES
 from drystone.jit import helper, kernel
 
@@ -18,12 +19,7 @@ def too_near(corners: Array, low: Array, high: Array, distance: float) -> list[i
 def enclosed(corners: Array, points: Array) -> list[int]:
     """The points inside a closed surface, by the solid angle that it takes up."""
     boxed = ((points > corners.min(axis=(0, 1))) & (points < corners.max(axis=(0, 1)))).all(axis=1)
-    return [k for k in np.flatnonzero(boxed).tolist() if _solid_angle(corners - points[k]) > 2 * np.pi]
-
-
-def _solid_angle(arms: Array) -> float:
-    (a, b, c), (p, q, r) = arms.transpose(1, 0, 2), norm(arms).T
-    return float(2 * np.arctan2(dot(a, cross(b, c)), p * q * r + dot(a, b) * r + dot(b, c) * p + dot(c, a) * q).sum())
+    return [k for k in np.flatnonzero(boxed).tolist() if winding_number(corners, points[k]) > 0.5]
 
 
 @kernel

@@ -37,7 +37,7 @@ Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
 IN_HAND = {"craft": 11.0, "dense": 5.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
-BY_BEAM = 8.0  # degrees less for a wall of few stones, whose several versions find ways round dead ends
+BY_BEAM = 5.0  # degrees less for a wall of few stones, whose several versions find ways round dead ends
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
 SECONDS_A_STONE, LEAST_SECONDS = 0.5, 20.0
 

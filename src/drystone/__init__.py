@@ -7,6 +7,7 @@ Names are imported on first use, so that importing the package costs nothing.
 from typing import TYPE_CHECKING
 
 from drystone.lazy import offer
+from drystone.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from drystone.cutting.catalogue import Product as Product
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from drystone.jobs.checking import check as check
     from drystone.jobs.cut_result import CutResult as CutResult
     from drystone.jobs.cutting import cut as cut
+    from drystone.jobs.inspecting import Inspection as Inspection
+    from drystone.jobs.inspecting import inspect as inspect
     from drystone.jobs.loading import load as load
     from drystone.jobs.pack_result import PackResult as PackResult
     from drystone.jobs.packing import pack as pack
@@ -55,8 +58,6 @@ if TYPE_CHECKING:
     from drystone.walling.craft import Craft as Craft
     from drystone.walling.envelope import Envelope as Envelope
 
-__version__ = "0.1.0"
-
 _MODULES = {
     "cutting.catalogue": "Product",
     "cutting.fractures": "Plane Surface",
@@ -77,6 +78,7 @@ _MODULES = {
     "geometry.solid": "Solid",
     "jobs.check_result": "CheckResult",
     "jobs.checking": "check",
+    "jobs.inspecting": "Inspection inspect",
     "jobs.loading": "load",
     "jobs.pack_result": "PackResult",
     "jobs.packing": "pack",

@@ -39,6 +39,10 @@ def require_choice(item: str, value: object, choices: Sequence[object]) -> None:
         raise InputError(f"{value!r} is not known", f"Choose from {', '.join(map(str, choices))}", item=item)
 
 
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def listing(names: Sequence[str], most: int = 6) -> str:
     """Names for a message, cut short where there are many."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""

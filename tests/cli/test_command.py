@@ -7,7 +7,7 @@ from builders import cube, slab
 
 import drystone
 from drystone.cli import main
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import openpyxl
 import pytest
 
 from drystone import InputError, Plane, Product, Solid, Surface, read_catalogue, read_fractures
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 
 CLEAN = (
     Product("Église", 1.2, 0.8, 0.5, 1250.5, max_count=4, turn="width height"),

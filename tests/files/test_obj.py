@@ -3,7 +3,7 @@ import pytest
 from builders import CORNERS, PORTAL, QUADS, SURVEY, cube, extrusion, obj, turn
 
 from drystone import InputError, distance, read
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 
 ABOVE = np.add(CORNERS, [0, 0, 1])
 
@@ -120,15 +120,14 @@ def test_a_file_cut_short_before_a_bodys_faces_does_not_lose_it_in_silence(parse
         ("\0" * 100, "no faces"),
         (obj(faces=[]), "no faces"),
         (obj()[:-5], "line 15.*three or more"),
-        (obj()[:-3], "'model'.*not closed"),
         (obj(CORNERS[:7]), "line 10.*vertex 8, but the file has 7"),
         (obj(first=0), "line 10"),
         (obj(first=-9), "line 10"),
         (obj(CORNERS * [1, np.nan, 1]), "line 2.*finite"),
         ("v 1 2\n" + obj(), "line 1.*three finite"),
         (obj(CORNERS * [1, 1, 0]), "'model'.*flat"),
-        (obj(header="o a") + obj(ABOVE, QUADS[1:], "o scan", 9), "'scan'.*not closed"),
-        (obj(header="g a") + obj(ABOVE, QUADS[1:], "g scan", 9), "'scan'.*not closed"),
+        (obj(header="o a") + obj(ABOVE, QUADS[3:], "o scan", 9), "'scan'.*not closed"),
+        (obj(header="g a") + obj(ABOVE, QUADS[3:], "g scan", 9), "'scan'.*not closed"),
         (obj(header="o a") + obj(ABOVE, header="o a", first=9), "'a'.*same name"),
         (obj(header="g a") + obj(ABOVE, header="g a", first=9), "'a'.*same name"),
     ],

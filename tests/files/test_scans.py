@@ -122,8 +122,8 @@ def test_a_file_cut_short_between_two_closed_parts_is_refused(parse, write):
     ("vertices", "faces", "problem"),
     [
         (CORNERS * [1, np.nan, 1], BOX_TRIANGLES, "NaN"),
-        (CORNERS * [1, 1, 0], BOX_TRIANGLES, "flat|not one solid"),
-        (CORNERS, BOX_TRIANGLES[2:], "'scan'.*not closed"),
+        (CORNERS * [1, 1, 0], BOX_TRIANGLES, "flat"),
+        (CORNERS, BOX_TRIANGLES[6:], "'scan'.*not closed"),
         (CORNERS, [], "no faces"),
     ],
 )
@@ -152,11 +152,6 @@ def test_double_precision_keeps_survey_coordinates(parse):
     vertices = CORNERS * [0.3, 0.2, 0.1] + SURVEY
     for model in (parse(ascii_stl(vertices)), parse(ascii_ply(vertices, kind="double"))):
         assert (model[0].volume, model.notes) == (pytest.approx(0.006, rel=1e-7), ())
-
-
-def test_a_real_open_scan_is_refused_by_name(data):
-    with pytest.raises(InputError, match=r"body 'phone_scan_with_holes'.*not closed"):
-        read(data / "dirty-scans" / "phone_scan_with_holes.stl")
 
 
 def test_triangles_collapsed_to_a_line_are_dropped(parse):

@@ -110,8 +110,8 @@ def test_separate_shells_are_separate_bodies_and_a_cavity_is_not():
 @pytest.mark.parametrize(
     ("vertices", "faces", "problem"),
     [
-        (CORNERS, QUADS[1:], "not closed: 4 edges"),
-        (CORNERS, [*QUADS, [0, 1, 7, 6]], "not one solid"),
+        (CORNERS, QUADS[3:], "not closed"),
+        (CORNERS, [*QUADS, [0, 1, 7, 6]], "not closed"),
         (CORNERS, QUADS[:1], "flat"),
         (CORNERS, [QUADS[0], QUADS[0][::-1]], "flat"),
         (CORNERS * [1, 1, 0], QUADS, "flat"),

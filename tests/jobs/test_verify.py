@@ -7,7 +7,7 @@ from builders import cube, equilibrium, slab, turn
 
 import drystone
 from drystone import Box, InputError
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 from drystone.shapes import rubble
 
 

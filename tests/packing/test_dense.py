@@ -8,7 +8,7 @@ from builders import PORTAL, SURVEY, cube, hull, prism, scaled, turn
 import drystone
 from drystone import Box, InputError, Iterations, Seconds, Solid
 from drystone.cli import main
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 from drystone.shapes import rubble
 
 STONES, OPEN = rubble(8, seed=3), Box(0.45, 0.4)

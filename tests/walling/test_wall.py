@@ -8,7 +8,7 @@ from builders import SURVEY, cube, scaled, turn
 import drystone
 from drystone import Backfill, Craft, Envelope, InputError, Iterations, Waller
 from drystone.cli import main
-from drystone.files.obj import obj_text
+from drystone.files.formats.obj import obj_text
 from drystone.shapes import rubble
 from drystone.stability.assembly import ground_under
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from drystone import __version__
-from drystone.cli import check, cut, make, pack, verify, wall
+from drystone.cli import check, cut, inspect, make, pack, verify, wall
 from drystone.cli.output import Exit
 from drystone.errors import DrystoneError, InputError
 
@@ -23,6 +23,7 @@ app.command(pack.pack)
 app.command(wall.wall)
 app.command(cut.cut)
 app.command(make.app)
+app.command(inspect.inspect)
 app.command(verify.verify)
 
 

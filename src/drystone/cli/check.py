@@ -16,6 +16,7 @@ def check(
     method: Literal["coupled", "equilibrium"] = "coupled",
     support: list[str] | None = None,
     gap: str | None = None,
+    interfaces: bool = False,
     friction: float | None = None,
     density: float | None = None,
     strength: str | None = None,
@@ -30,8 +31,10 @@ def check(
     tension: bool = False,
     max_iterations: int | None = None,
     units: options.Units = None,
-    up: Literal["z", "y"] | None = None,
+    up: options.Up = None,
+    layer: options.Layer = None,
     out: options.Out = None,
+    export: options.Exports = None,
     json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> Exit:
@@ -40,7 +43,7 @@ def check(
     Parameters
     ----------
     model
-        OBJ, STL or PLY files, or folders of them. A job file, or a folder with a job.toml, brings its loads too.
+        Mesh or CAD files, folders of them, or a result. A job file, or a folder with a job.toml, brings its loads.
     job
         A TOML file of materials and loads. Options given here override it.
     method
@@ -49,6 +52,8 @@ def check(
         Hold fixed the bodies whose names match this glob, besides those named support*. May be repeated.
     gap
         Surfaces this near each other touch, such as 5mm. By default, 1/1000 of a typical body's diagonal.
+    interfaces
+        Take the contacts that a COMPAS file stores, in place of finding them.
     friction
         The coefficient of friction. By default, 0.84.
     density
@@ -75,8 +80,6 @@ def check(
         Where it does not stand, show where tension is missing.
     max_iterations
         Give up, undecided, after this many of the cone solver's iterations.
-    up
-        The files' upward axis. By default, z.
     """
     import drystone
     from drystone.files.units import PASCALS, parse_length, parse_quantity
@@ -90,11 +93,14 @@ def check(
         raise InputError("no model is given", 'Name its files, or write model = "FILE" in the job', file=job or "")
     folder = options.result_folder(out, given or [Path(terms.model[0])])
     with progress(quiet) as report:
-        solids = drystone.read(*(meshes or terms.model), units=units or terms.units, up=up or terms.up)
+        solids = drystone.read(
+            *(meshes or terms.model), units=units or terms.units, up=up or terms.up, layers=layer or ()
+        )
         found = (f"Materials and loads are from {job}.",) if job else ()
         result = drystone.check(
-            drystone.Model(solids.solids, found + solids.notes),
-            job=terms,
+            solids.noted(*found),
+            job=terms if job else None,
+            interfaces=interfaces,
             method=method,
             friction=friction,
             density=density,
@@ -112,7 +118,7 @@ def check(
             max_iterations=max_iterations,
             on_progress=report,
         )
-    deliver(result, folder, json=json, quiet=quiet)
+    deliver(result, folder, export, json=json, quiet=quiet)
     return exit_for(result.verdict)
 
 

@@ -34,8 +34,10 @@ def cut(
     seed: options.Seed = 0,
     workers: int | None = None,
     units: options.Units = None,
-    up: options.Up = "z",
+    up: options.Up = None,
+    layer: options.Layer = None,
     out: options.Out = None,
+    export: options.Exports = None,
     json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> Exit:
@@ -111,7 +113,9 @@ def cut(
         products = drystone.read_catalogue(catalogue, units)
         flaws = drystone.read_fractures(*fractures or (), units=units, up=up)
         stocks = (
-            drystone.read(*stock, units=units, up=up) if stock else drystone.Model((as_solid(drystone.Box(*sides)),))
+            drystone.read(*stock, units=units, up=up, layers=layer or ())
+            if stock
+            else drystone.Model((as_solid(drystone.Box(*sides)),))
         )
         costs = _prices(prices, [own.name for own in stocks])
         result: drystone.CutResult | drystone.Selection
@@ -126,7 +130,7 @@ def cut(
         for note in stocks.notes
         if not note.startswith("Read in metres") or min(own.diagonal for own in stocks) > 100
     ]
-    deliver(replace(result, notes=(*notes, *result.notes)), folder, json=json, quiet=quiet)
+    deliver(replace(result, notes=(*notes, *result.notes)), folder, export, json=json, quiet=quiet)
     return Exit.YES if result.counts and not result.short else Exit.NO
 
 

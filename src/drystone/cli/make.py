@@ -198,7 +198,7 @@ def rubble(
         The folder.
     """
     from drystone import shapes
-    from drystone.files.obj import obj_text
+    from drystone.files.formats.obj import obj_text
     from drystone.files.units import parse_length
     from drystone.files.writing import write_new_files
 
@@ -215,7 +215,7 @@ def _lengths(**given: str | None) -> dict[str, Any]:
 
 
 def _save(solids: list[Any], job: str, out: Path, quiet: bool) -> None:
-    from drystone.files.obj import obj_text
+    from drystone.files.formats.obj import obj_text
     from drystone.files.writing import write_new_files
 
     write_new_files(out, {"model.obj": obj_text(solids), "job.toml": job})

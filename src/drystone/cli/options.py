@@ -12,8 +12,15 @@ if TYPE_CHECKING:
     from drystone.files.model import Model
 
 Out = Annotated[Path | None, Parameter(help="The result folder. By default, NAME-result here, after the first input.")]
-Units = Annotated[Literal["m", "cm", "mm", "in", "ft"] | None, Parameter(help="The files' units, if not metres.")]
-Up = Annotated[Literal["z", "y"], Parameter(help="The files' upward axis.")]
+Units = Annotated[
+    Literal["m", "cm", "mm", "in", "ft"] | None, Parameter(help="The files' units. By default their own, or metres.")
+]
+Up = Annotated[Literal["z", "y"] | None, Parameter(help="The files' upward axis. By default z, and y for glTF.")]
+Layer = Annotated[list[str] | None, Parameter(help="Read only this layer of a 3DM, DXF or IFC file. May be repeated.")]
+Exports = Annotated[
+    list[Literal["glb", "3dm", "compas", "none"]] | None,
+    Parameter(consume_multiple=True, help="The formats to save the model in, beside OBJ. By default, all."),
+]
 Friction = Annotated[float, Parameter(help="The coefficient of friction.")]
 Density = Annotated[float, Parameter(help="The stone's density in kg/m3.")]
 Seed = Annotated[int, Parameter(help="Seeds every random choice.")]

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
@@ -24,9 +24,9 @@ def exit_for(verdict: str | None) -> Exit:
     return {None: Exit.YES, "stable": Exit.YES, "undecided": Exit.UNDECIDED}.get(verdict, Exit.NO)
 
 
-def deliver(result: Any, folder: Path, *, json: bool, quiet: bool) -> None:
+def deliver(result: Any, folder: Path, exports: Sequence[str] | None, *, json: bool, quiet: bool) -> None:
     """Save a result and say what it is."""
-    result.save(folder)
+    result.save(folder, exports and [own for own in exports if own != "none"])
     if json:
         print(result.record().model_dump_json(exclude_unset=True))
     elif not quiet:

@@ -30,8 +30,10 @@ def pack(
     seed: options.Seed = 0,
     workers: int | None = None,
     units: options.Units = None,
-    up: options.Up = "z",
+    up: options.Up = None,
+    layer: options.Layer = None,
     out: options.Out = None,
+    export: options.Exports = None,
     json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> Exit:
@@ -40,7 +42,7 @@ def pack(
     Parameters
     ----------
     stones
-        OBJ, STL or PLY files, or folders of them.
+        Mesh or CAD files, folders of them, or a result folder.
     box
         Width and depth, and a height if it is closed: 1.2 0.8, or 120cm 80cm 1m.
     container
@@ -82,11 +84,11 @@ def pack(
     folder = options.result_folder(out, stones)
     with progress(quiet) as report:
         space = options.one_body(container, units, up) if container else drystone.Model(())
-        lot = drystone.read(*stones, units=units, up=up)
+        lot = drystone.read(*stones, units=units, up=up, layers=layer or ())
         table = drystone.read_stock(values, [stone.name for stone in lot]) if values else None
         worth: dict[str, Any] = {"values": table.values} if table and table.values else {}
         result = (drystone.pack_fewest if fewest else drystone.pack)(
-            drystone.Model(lot.solids, space.notes + lot.notes),
+            lot.noted(*space.notes),
             space[0] if container else drystone.Box(*sides),
             method=method,
             rotations=rotations,
@@ -103,5 +105,5 @@ def pack(
             on_progress=report,
             **worth,
         )
-    deliver(result, folder, json=json, quiet=quiet)
+    deliver(result, folder, export, json=json, quiet=quiet)
     return exit_for(result.verdict) or (Exit.NO if result.unplaced or (loadable and not result.loadable) else Exit.YES)

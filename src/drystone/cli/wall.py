@@ -46,8 +46,10 @@ def wall(
     seed: options.Seed = 0,
     workers: int | None = None,
     units: options.Units = None,
-    up: options.Up = "z",
+    up: options.Up = None,
+    layer: options.Layer = None,
     out: options.Out = None,
+    export: options.Exports = None,
     json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> Exit:
@@ -56,7 +58,7 @@ def wall(
     Parameters
     ----------
     stones
-        OBJ, STL or PLY files, or folders of them.
+        Mesh or CAD files, folders of them, or a result folder.
     length
         Of a straight wall along +x.
     height
@@ -160,11 +162,11 @@ def wall(
                 raise (error.within(plan) if error.item == "plan" else error) from None
         else:
             shape = drystone.Envelope.straight(parse_length(length or "", "--length"), *sides)
-        lot = drystone.read(*stones, units=units, up=up)
+        lot = drystone.read(*stones, units=units, up=up, layers=layer or ())
         poses = drystone.read_as_built(as_built, [stone.name for stone in lot]) if as_built else {}
         try:
             result = drystone.wall(
-                drystone.Model(lot.solids, notes + lot.notes),
+                lot.noted(*notes),
                 shape,
                 method=method,
                 craft=craft,
@@ -185,5 +187,5 @@ def wall(
             )
         except InputError as error:
             raise (error.within(as_built) if as_built and error.item.startswith("as-built") else error) from None
-    deliver(result, folder, json=json, quiet=quiet)
+    deliver(result, folder, export, json=json, quiet=quiet)
     return exit_for(result.verdict) or (Exit.NO if result.shortfall and not most else Exit.YES)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drystone.arrays import Array, Ints, cross, dot, norm
+from drystone.arrays import Array, Ints
 from drystone.geometry.primitives import Triangle, corners_of, triangle_distance
 from drystone.geometry.repair import winding_number
 from drystone.geometry.solid import BOX_TRIANGLES

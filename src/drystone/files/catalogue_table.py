@@ -6,7 +6,8 @@ from pathlib import Path
 
 from drystone.cutting.catalogue import SIDES, Per, Product, Side
 from drystone.errors import InputError
-from drystone.files.model import Location, plain_name
+from drystone.files.model import Location
+from drystone.files.reading import plain_name
 from drystone.files.sheets import Row, headings, read_rows
 from drystone.files.units import Units
 

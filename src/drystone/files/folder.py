@@ -9,9 +9,11 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from drystone.errors import InputError, listing
-from drystone.files.obj import obj_text, read_obj
+from drystone.files.exports import BODIES, NAMES
+from drystone.files.formats.obj import obj_text, read_obj
 from drystone.files.records import RECORDS, AnyRecord, ResultRecord, SummaryRecord
 from drystone.files.schema import FORMAT
+from drystone.files.sources import is_result
 from drystone.files.text import read_text
 from drystone.files.writing import write_files
 from drystone.geometry.solid import Solid
@@ -19,12 +21,13 @@ from drystone.geometry.solid import Solid
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
 LOADING, LEFTOVERS, STAGES = "loading.csv", "leftovers.csv", "stages.npz"
 PIECES, CUTS, CUTS_DXF, FRACTURES = "pieces.csv", "cuts.csv", "cuts.dxf", "fractures.obj"
+PICTURE = "picture.png"
 SHEET, SHEET_PAGES = "build-sheet.csv", "build-sheet.html"
 _FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
 _JOINTS = ["joints.csv", "reactions.csv"]
 _JOINTS += [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
 _OWN: tuple[str, ...] = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, LEFTOVERS, STAGES, SHEET, SHEET_PAGES, *_JOINTS)
-_OWN += (PIECES, CUTS, CUTS_DXF, FRACTURES)
+_OWN += (PIECES, CUTS, CUTS_DXF, FRACTURES, PICTURE, BODIES, *NAMES.values())
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 
@@ -104,12 +107,7 @@ def damaged(problem: str) -> InputError:
 
 
 def _holds_result(path: Path) -> bool:
-    try:
-        with (path / RESULT).open("rb") as file:
-            start = file.read(200)
-    except OSError:
-        return False
-    return b'"format"' in start and b'"job"' in start
+    return is_result(path / RESULT)
 
 
 def _record(path: Path) -> AnyRecord:
@@ -131,4 +129,4 @@ def _record(path: Path) -> AnyRecord:
 
 def _solids(path: Path) -> list[Solid]:
     """The meshes exactly as they are: evidence is never mended."""
-    return [Solid(*mesh, source=str(path)) for mesh in read_obj(path).meshes]
+    return [Solid(mesh.name, mesh.vertices, mesh.triangles, str(path)) for mesh in read_obj(path).meshes]

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from drystone.arrays import Array, components
+from drystone.arrays import components
 from drystone.cutting.fractures import Fracture, Plane, Surface
-from drystone.errors import InputError
-from drystone.files.model import Location, axes_of, files_in, plain_name, read_raw
+from drystone.errors import InputError, require_choice
+from drystone.files.model import Location
+from drystone.files.reading import axes_of, named_meshes, plain_name
 from drystone.files.sheets import Row, headings, read_rows
-from drystone.files.units import Units, Up
+from drystone.files.sources import files_in, read_raw
+from drystone.files.units import METRES, Units, Up
 from drystone.geometry.repair import mend_triangles
 from drystone.geometry.solid import Solid
 from drystone.geometry.topology import edges
@@ -28,21 +30,24 @@ _WORDS |= {corner: corner[2:] + corner[0] for corner in _CORNERS}
 _WANTED = "dip, dip direction, x, y, z and radius; or x min to z max"
 
 
-def read_fractures(*paths: Location, units: Units | None = None, up: Up = "z") -> tuple[Fracture, ...]:
+def read_fractures(*paths: Location, units: Units | None = None, up: Up | None = None) -> tuple[Fracture, ...]:
     """A closed mesh, or a box in a table, is a solid to keep out of. Tables are always z up."""
-    found, axes = list[Fracture](), axes_of(units, up)
+    require_choice("units", units or "m", list(METRES))
+    found = list[Fracture]()
     for path in files_in(map(Path, paths), []):
-        found += _listed(path, units) if path.suffix.lower() in TABLES else _meshes(path, axes)
+        found += _listed(path, units) if path.suffix.lower() in TABLES else _meshes(path, units, up)
     return tuple(found)
 
 
-def _meshes(path: Path, axes: Array) -> Iterator[Fracture]:
-    meshes = read_raw(path).meshes
-    for k, mesh in enumerate(meshes, 1):
-        name = plain_name(mesh.name) or plain_name(path.stem) + f"_{k}" * (len(meshes) > 1)
-        whole = Surface(name, mesh.vertices @ axes, mesh.triangles, str(path))
+def _meshes(path: Path, units: Units | None, up: Up | None) -> Iterator[Fracture]:
+    if not (raw := read_raw(path)).meshes:
+        raise InputError("it holds no faces", "Export the fractures as meshes", file=path)
+    for mesh in named_meshes(path, raw):
+        if mesh.refusal:
+            raise InputError(*mesh.refusal, file=path, item=f"fracture '{mesh.name}'")
+        whole = Surface(name := mesh.name, mesh.vertices @ axes_of(raw, units, up), mesh.triangles, str(path))
         try:
-            yield from mend_triangles(name, whole.vertices, whole.triangles, str(path)).solids
+            yield from mend_triangles(name, whole.vertices, whole.triangles, str(path), guess=False).solids
         except InputError:
             yield whole
             yield from _closed_parts(whole)
@@ -55,7 +60,7 @@ def _closed_parts(whole: Surface) -> Iterator[Solid]:
     for label in np.flatnonzero(np.bincount(labels) >= 4) if labels.any() else ():
         with suppress(InputError):
             yield from mend_triangles(
-                f"{whole.name}_{label + 1}", whole.vertices, whole.triangles[labels == label], whole.source
+                f"{whole.name}_{label + 1}", whole.vertices, whole.triangles[labels == label], whole.source, guess=False
             ).solids
 
 

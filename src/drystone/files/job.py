@@ -66,7 +66,7 @@ class Job(Entry):
 
     model: tuple[str, ...] = ()  # files, for the command to read
     units: Literal["m", "cm", "mm", "in", "ft"] | None = None
-    up: Literal["z", "y"] = "z"
+    up: Literal["z", "y"] | None = None
     friction: float = FRICTION
     density: float = DENSITY
     strength: float | None = None

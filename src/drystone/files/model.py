@@ -1,38 +1,43 @@
 """Solids from files and folders, in metres with z up."""
 
-import glob
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias, overload
 
 import numpy as np
 
-from drystone.arrays import Array, norm
 from drystone.errors import InputError, listing, require_choice
-from drystone.files.obj import read_obj
-from drystone.files.raw import RawFile
+from drystone.files.raw import Terms
+from drystone.files.reading import Reading, Stored, reading_of
+from drystone.files.sources import files_in
 from drystone.files.units import METRES, Units, Up
-from drystone.geometry.repair import mend_triangles
+from drystone.geometry.repair import Mended
 from drystone.geometry.solid import Solid
-from drystone.geometry.tolerance import OVERLAP
 from drystone.stability.assembly import DENSITY, require_distinct
 
 Location: TypeAlias = str | PathLike[str]
 
-SUFFIXES = (".obj", ".ply", ".stl")
 IMPLAUSIBLE = 10.0  # metres across, for a typical stone
-_NEARER = "Move it near the origin before export, or export OBJ"
+MOST_REPAIRS = 12  # that get a note
 
 
 @dataclass(frozen=True)
 class Model(Sequence[Solid]):
-    """The solids that were read, in file order, and a sentence for each repair, omission or doubt."""
+    """The solids that were read, in file order, and a sentence for each repair, omission or doubt.
+
+    The rest is what the files say beside the shapes. `check` uses it.
+    """
 
     solids: tuple[Solid, ...]
     notes: tuple[str, ...] = ()
+    _: KW_ONLY
+    supports: frozenset[str] = frozenset()
+    holders: tuple[Solid, ...] = ()  # the container or the ground of an earlier result
+    densities: Mapping[str, float] = field(default_factory=dict, repr=False)
+    terms: Terms = field(default_factory=Terms)
+    interfaces: tuple[Stored, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.solids)
@@ -44,106 +49,77 @@ class Model(Sequence[Solid]):
     def __getitem__(self, index: int | slice) -> Solid | Sequence[Solid]:
         return self.solids[index]
 
-
-def read(*paths: Location, units: Units | None = None, up: Up = "z") -> Model:
-    """Read OBJ, PLY and STL files, and those directly inside folders. A file's only body takes the file's stem."""
-    axes = axes_of(units, up)
-    if not paths:
-        raise InputError("no file was given", "Name at least one mesh file, or a folder of them")
-    solids: list[Solid] = []
-    notes: list[str] = []
-    for path in files_in(map(Path, paths), notes):
-        solids += _solids(path, axes, notes)
-    require_distinct(solids)
-    typical = sorted(solids, key=lambda solid: solid.volume)[(len(solids) - 1) // 2]
-    if units is None and typical.diagonal > IMPLAUSIBLE:
-        size = " x ".join(f"{side:.4g}" for side in np.ptp(typical.vertices, axis=0))
-        notes.append(
-            f"Read in metres, {typical.name} measures {size} m and weighs {typical.volume * DENSITY / 1000:,.0f} t "
-            f"at {DENSITY:.0f} kg/m3. If the file is in other units, give --units."
-        )
-    return Model(tuple(solids), tuple(notes))
+    def noted(self, *notes: str) -> "Model":
+        """With more notes, before its own."""
+        return replace(self, notes=(*notes, *self.notes))
 
 
-def axes_of(units: Units | None, up: Up) -> Array:
-    """What a file's points are multiplied by, from the right."""
+def read(*paths: Location, units: Units | None = None, up: Up | None = None, layers: Sequence[str] = ()) -> Model:
+    """Read files, those directly inside folders, and result folders. A file's only body takes the file's stem.
+
+    `units` and `up` override a file's own; with neither, it is in metres with z up. `layers` are names or globs.
+    """
+    notes, found = list[str](), list[Reading]()
+    for reading in readings(paths, units, up, layers, notes):
+        if reading.refused:
+            raise reading.refused[0]
+        if not reading.entries:
+            remedy = (
+                f"Choose from the layers {listing(list(reading.layers), 30)}"
+                if layers and reading.layers
+                else "Export solids or meshes"
+            )
+            raise InputError(
+                "it holds no faces of a body" + " on those layers" * bool(layers), remedy, file=reading.path
+            )
+        found.append(reading)
+    entries = [entry for reading in found for entry in reading.entries]
+    require_distinct([entry.solid for entry in entries])
+    mended = Mended([], [repair for reading in found for repair in reading.repairs]).notes
+    if len(mended) > MOST_REPAIRS:
+        mended[MOST_REPAIRS:] = [
+            f"There are {len(mended) - MOST_REPAIRS:,} more repairs, which `drystone inspect` lists."
+        ]
+    return Model(
+        tuple(entry.solid for entry in entries if entry.role != "holder"),
+        (*notes, *(note for reading in found for note in reading.notes), *mended, *doubts(found)),
+        supports=frozenset(entry.solid.name for entry in entries if entry.role == "support"),
+        holders=tuple(entry.solid for entry in entries if entry.role == "holder"),
+        densities={entry.solid.name: entry.density for entry in entries if entry.density},
+        terms=found[0].terms or Terms(),
+        interfaces=tuple(own for reading in found for own in reading.interfaces),
+    )
+
+
+def readings(
+    paths: Iterable[Location], units: Units | None, up: Up | None, layers: Sequence[str], notes: list[str]
+) -> Iterator[Reading]:
     require_choice("units", units or "m", list(METRES))
-    require_choice("up", up, ["z", "y"])
-    return METRES[units or "m"] * (np.eye(3) if up == "z" else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]))
+    require_choice("up", up or "z", ["z", "y"])
+    if not (given := list(map(Path, paths))):
+        raise InputError("no file was given", "Name at least one mesh file, or a folder of them")
+    layered = False
+    for path in files_in(given, notes):
+        yield (reading := reading_of(path, units, up, [layers] if isinstance(layers, str) else layers))
+        layered |= bool(reading.layers)
+    if layers and not layered:
+        raise InputError("none of the files has layers", "Leave it out", item="layer")
 
 
-def plain_name(text: str) -> str:
-    """A name that fits on one line of any file."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
-def files_in(paths: Iterable[Path], notes: list[str]) -> Iterator[Path]:
-    for path in paths:
-        if path.is_dir():
-            entries = sorted((p for p in path.iterdir() if not p.name.startswith(".")), key=_natural)
-            meshes = [p for p in entries if p.suffix.lower() in SUFFIXES and p.is_file()]
-            if not meshes:
-                remedy = "Name the folder that holds them: folders inside it are not searched"
-                raise InputError(f"the folder holds no {', '.join(SUFFIXES)} files", remedy, file=path)
-            if others := sorted({p.name for p in entries if p.suffix != ".toml"} - {p.name for p in meshes}):
-                notes.append(f"{path}: skipped {listing(others)}.")
-            yield from meshes
-        elif not path.exists() and (matches := glob.glob(str(path))):  # noqa: PTH207  Windows shells pass * on
-            yield from files_in(sorted(map(Path, matches), key=_natural), notes)
-        else:
-            yield path
-
-
-def _natural(path: Path) -> list[str | int]:
-    """Sorts stone2 before stone10."""
-    return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", str(path)))]
-
-
-def read_raw(path: Path) -> RawFile:
-    suffix = path.suffix.lower()
-    if suffix == ".obj":
-        return read_obj(path)
-    if suffix not in SUFFIXES:
-        if not path.exists():
-            raise InputError("there is no such file or folder", "Check the path", file=path)
-        raise InputError(f"'{suffix}' files are not read", f"Export it as one of {', '.join(SUFFIXES)}", file=path)
-    from drystone.files import scans  # trimesh takes a second to load
-
-    return scans.read_stl(path) if suffix == ".stl" else scans.read_ply(path)
-
-
-def _solids(path: Path, axes: np.ndarray, notes: list[str]) -> list[Solid]:
-    raw = read_raw(path)
-    if not raw.meshes:
-        raise InputError("it holds no faces", "Export it again", file=path)
-    notes += raw.notes
-    solids, unnamed = [], 0
-    converted = {id(mesh.vertices): mesh.vertices for mesh in raw.meshes}
-    converted = {key: vertices @ axes for key, vertices in converted.items()}
-    for mesh in raw.meshes:
-        name = path.stem if len(raw.meshes) == 1 else plain_name(mesh.name)
-        if not name:
-            unnamed += 1
-            name = f"{path.stem}_{unnamed}"
-        vertices = converted[id(mesh.vertices)]
-        try:
-            mended = mend_triangles(plain_name(name), vertices, mesh.triangles, str(path))
-        except InputError as error:
-            if raw.single_precision and (doubt := _rounding(vertices, float(norm(np.ptp(vertices, axis=0))))):
-                raise InputError(f"{error.problem}. The file {doubt}", _NEARER, file=path, item=error.item) from None
-            raise
-        solids += mended.solids
-        notes += mended.notes
-    if raw.single_precision:
-        typical = float(np.median([solid.diagonal for solid in solids]))
-        if doubt := _rounding(np.vstack([solid.bounds for solid in solids]), typical):
-            notes.append(f"{path.name} {doubt}. {_NEARER}.")
-    return solids
-
-
-def _rounding(points: Array, size: float) -> str:
-    """What to say where 32 bits are too few for a body of some size at these points; otherwise nothing."""
-    step = float(np.abs(points).max()) * 2.0**-23
-    if step <= OVERLAP * size:
-        return ""
-    return f"holds 32-bit coordinates far from the origin, so its precision is only about {step:.2g} m"
+def doubts(found: Sequence[Reading]) -> Iterator[str]:
+    """For each file that states no unit: is its typical body implausibly large?"""
+    large = []
+    for reading in (own for own in found if own.entries and not own.stated):
+        typical = sorted((own.solid for own in reading.entries), key=lambda own: own.volume)[
+            (len(reading.entries) - 1) // 2
+        ]
+        large += [typical] * (typical.diagonal > IMPLAUSIBLE and not typical.name.lower().startswith("support"))
+    if large:
+        size, others = (
+            " x ".join(f"{side:.4g}" for side in np.ptp(large[0].vertices, axis=0)),
+            f" (and {len(large) - 1} more files are alike)",
+        )
+        yield (
+            f"Read in metres, {large[0].name} measures {size} m and weighs {large[0].volume * DENSITY / 1000:,.0f} t "
+            f"at {DENSITY:.0f} kg/m3{others * (len(large) > 1)}. If the file is in other units, give --units."
+        )

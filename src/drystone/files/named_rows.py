@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from drystone.errors import InputError
-from drystone.files.model import SUFFIXES, plain_name
+from drystone.files.reading import plain_name
 from drystone.files.sheets import Row, read_rows
+from drystone.files.sources import SUFFIXES
 
 _NAMES = dict.fromkeys(("name", "stone", "stock", "id"), "name")
 

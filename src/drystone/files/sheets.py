@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from drystone.errors import InputError
+from drystone.files.archives import opened
+from drystone.files.limits import require_within
 from drystone.files.numbers import Marks, number
 from drystone.files.text import read_bytes, read_text
 from drystone.files.units import METRES
 
-MOST_CELLS = 5_000_000
 UNSAVED = "\0="  # stands for a formula whose value the workbook does not hold
 _UNIT = re.compile(r"[(\[](.*?)[)\]]|[\s_/,](?:in\s+)?(mm|cm|m|in|ft|deg|degrees)\s*[:*]?$")
 _LENGTH = re.compile(r"(.*?[\d.,])\s*(mm|cm|m|in|ft)", re.IGNORECASE)
@@ -88,6 +89,16 @@ def read_rows(
             marks = Marks.of((cell for row in rows for k, cell in row.cells.items() if k != "name"), separator)
             return [row._replace(marks=marks) for row in rows]
     raise InputError("no header was found", f"Head the columns {wanted}", file=path)
+
+
+def as_text(path: Path) -> str:
+    """A table that may have no header. A workbook gives its first sheet that holds anything, parted by tabs."""
+    if not (data := read_bytes(path)).startswith(b"PK\x03\x04"):
+        return read_text(path)
+    rows = next((rows for _, rows in _workbook(path, data) if any(map(any, rows))), [])
+    return "\n".join(
+        "\t".join(" ".join(cell.replace(UNSAVED, "an unsaved formula").split()) for cell in row) for row in rows
+    )
 
 
 def _rows(
@@ -172,6 +183,7 @@ def _workbook(path: Path, data: bytes) -> list[tuple[str, list[list[str]]]]:
 
     found, cells = [], 0
     try:
+        opened(path, data)
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that are not read
             values, typed = (openpyxl.load_workbook(io.BytesIO(data), True, data_only=own) for own in (True, False))
             for sheet in sorted(values.worksheets, key=lambda own: own.sheet_state != "visible"):
@@ -182,10 +194,7 @@ def _workbook(path: Path, data: bytes) -> list[tuple[str, list[list[str]]]]:
                     rows.append(
                         [_cell(a.value, a.data_type, b.data_type) for a, b in zip(saved, written, strict=False)]
                     )
-                    if (cells := cells + 1 + len(saved)) > MOST_CELLS:
-                        raise InputError(
-                            f"it has more than {MOST_CELLS:,} cells", "Save the table by itself", file=path
-                        )
+                    require_within(path, "cells", cells := cells + 1 + len(saved))
                 found.append((sheet.title, rows))
     except InputError:
         raise

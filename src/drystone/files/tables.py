@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from drystone.errors import InputError
-from drystone.files.text import read_text
+from drystone.files.sheets import as_text
 from drystone.files.units import METRES
 
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")  # not a spreadsheet's error, such as #REF!
@@ -27,7 +27,7 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def read_points(path: Path, units: str | None = None, *, plan: bool = False) -> list[tuple[float, float]]:
     """Rows of x and z, or of x and y in a plan, in metres. Titles and comments are passed over."""
     second, other, least = ("y", "z", 2) if plan else ("z", "y", 3)
-    text = _COMMENT.sub("", unicodedata.normalize("NFKC", read_text(path)))
+    text = _COMMENT.sub("", unicodedata.normalize("NFKC", as_text(path)))
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
     last = lines[-1][1].strip() if lines else ""
     separator = next((mark for mark in ";\t|" if mark in last), "," if re.search(r",\s|^\S*,\S*$", last) else " ")

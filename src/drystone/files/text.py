@@ -4,10 +4,12 @@ import codecs
 from pathlib import Path
 
 from drystone.errors import InputError
+from drystone.files.limits import require_within
 
 
 def read_bytes(path: Path) -> bytes:
     try:
+        require_within(path, "bytes", path.stat().st_size)
         data = path.read_bytes()
     except FileNotFoundError:
         raise InputError("there is no such file", "Check the path", file=path) from None

@@ -1,6 +1,7 @@
 """What `check` returns."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from drystone.arrays import Array
-from drystone.files.folder import REPORT, Folder, write_folder
+from drystone.errors import count
+from drystone.files.exhibit import Exhibit
+from drystone.files.exports import Export
+from drystone.files.folder import Folder, write_folder
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, CheckRecord
 from drystone.files.tables import csv_text
 from drystone.geometry.solid import Overlap
+from drystone.jobs.exhibits import check_exhibit
 from drystone.jobs.margin_records import (
     loading_fields,
     margin_fields,
@@ -22,13 +27,14 @@ from drystone.jobs.margin_records import (
     state_fields,
     state_from,
 )
+from drystone.jobs.presented import Presented
 from drystone.jobs.records import bodies_from, body_fields, stability_fields, stability_from
+from drystone.jobs.reports import check_report
 from drystone.jobs.supports import grounded
-from drystone.report.elevation import elevation
-from drystone.report.margins import curve_table, margin_facts, pattern, reaction_changes
-from drystone.report.page import page
-from drystone.report.summary import Summary, count
-from drystone.report.verdicts import joint_table, reaction_table, restraint_table, stability_facts, tension_table
+from drystone.report.margins import margin_facts, pattern, reaction_changes
+from drystone.report.page import Report
+from drystone.report.summary import Summary
+from drystone.report.verdicts import joint_table, reaction_table, stability_facts
 from drystone.stability.assembly import Body
 from drystone.stability.beds import BearingPressure, bearing_pressure
 from drystone.stability.joints import Joint, joints_of
@@ -40,7 +46,7 @@ from drystone.stability.verdict import Stability, Verdict
 
 
 @dataclass(frozen=True, eq=False)
-class CheckResult:
+class CheckResult(Presented):
     """The verdict on a model, with its evidence in `stability`, and its margins, each with evidence of its own."""
 
     bodies: tuple[Body, ...] = field(repr=False)  # as given; the ground is in `stability.assembly` only
@@ -80,6 +86,11 @@ class CheckResult:
     @cached_property
     def joints(self) -> tuple[Joint, ...]:
         return tuple(joints_of(self.stability))
+
+    @cached_property
+    def joints_at(self) -> Mapping[str, Sequence[Joint]]:
+        """In each of the `states`."""
+        return {name: self.joints if own is self.stability else joints_of(own) for name, own in self.states.items()}
 
     @property
     def reactions(self) -> list[Reaction]:
@@ -122,10 +133,10 @@ class CheckResult:
         for name, state in self.states.items():
             if state.mechanism is not None and name != "movement":
                 facts.append(
-                    ("Mechanism", f"{'' if name == 'verdict' else f'at the {name}, '}{pattern(joints_of(state))}")
+                    ("Mechanism", f"{'' if name == 'verdict' else f'at the {name}, '}{pattern(self.joints_at[name])}")
                 )
         if self.movement and self.movement.forces is not None:
-            facts.append(("Movement", pattern(joints_of(self.movement))))
+            facts.append(("Movement", pattern(self.joints_at["movement"])))
             facts += reaction_changes(self.reactions, reactions_of(self.movement))
         elif self.movement:
             facts.append(("Movement", self.movement.reason))
@@ -155,19 +166,19 @@ class CheckResult:
             fields["movement"] = state_fields(self.movement)
         return CheckRecord.model_validate(fields)
 
-    def save(self, folder: Location) -> None:
-        """Write the result folder. An earlier result there is replaced."""
-        states, files, figures = self.states, {}, []
-        for name, state in states.items():
-            joints = self.joints if state is self.stability else joints_of(state)
-            stem = "joints" if state is self.stability else f"joints-{name.replace(' ', '-')}"
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
+        """Write the result folder. An earlier result there is replaced. By default it has every export."""
+        files = self._shown(exports) | {"reactions.csv": csv_text(*reaction_table(self.states)[1:])}
+        for name, joints in self.joints_at.items():
+            stem = "joints" if name == "verdict" else f"joints-{name.replace(' ', '-')}"
             files[f"{stem}.csv"] = csv_text(*joint_table(joints)[1:])
-            figures += [elevation(name.capitalize(), state, joints)] * ("dilatancy" not in name)
-        reactions = reaction_table(states)
-        tables = [*map(curve_table, self.margins), reactions, restraint_table(self.stability)]
-        tables += [joint_table(self.joints), tension_table(self.stability)]
-        files |= {"reactions.csv": csv_text(*reactions[1:]), REPORT: page(self.summary(), tables, figures)}
         write_folder(Path(folder), Folder(self.record(), [body.solid for body in self.bodies]), files)
+
+    def _exhibited(self) -> Exhibit:
+        return check_exhibit(self)
+
+    def _reported(self) -> Report:
+        return check_report(self)
 
 
 def check_result_from(record: CheckRecord, folder: Folder) -> CheckResult:

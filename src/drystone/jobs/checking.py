@@ -1,6 +1,6 @@
 """Does it stand?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from drystone import solvers
-from drystone.errors import InputError, require_choice
+from drystone.errors import InputError, count, require_choice
 from drystone.files.job import Job, Margins
 from drystone.files.job_file import read_job
 from drystone.files.model import Location, Model
@@ -16,8 +16,9 @@ from drystone.geometry.solid import Solid
 from drystone.jobs.actions import Actions, entry, weighed
 from drystone.jobs.assessment import assess
 from drystone.jobs.check_result import CheckResult
+from drystone.jobs.interfaces import stored_contacts
 from drystone.jobs.supports import grounded, held
-from drystone.report.summary import count, metres
+from drystone.report.summary import metres
 from drystone.search import OnProgress, Progress, ignore
 from drystone.solvers.cone import Clarabel
 from drystone.stability.assembly import Assembly, Body
@@ -45,6 +46,7 @@ def check(
     strength: float | None = None,
     supports: Sequence[str] = (),
     gap: float | None = None,
+    interfaces: bool = False,
     tilt: float | Literal["all"] | None = None,
     least_friction: bool = False,
     thrust: bool = False,
@@ -63,6 +65,8 @@ def check(
     0.84. A `Solid` gets `density`, otherwise 2400; a `Body` keeps its own. Bodies named `support*` or matched by
     a glob in `supports` are fixed; with none, the model rests on the ground. `acceleration` is added to gravity.
     With `tension`, a model that does not stand also gets the pull that each contact would need.
+    What a `Model` says of supports holds too; and with no job, what it says of densities, friction and the gap.
+    With `interfaces`, the contacts are those that its file stores.
     The active-set solver needs a pyramid, and takes the inner one of 8 sides unless another is given.
     """
     require_choice("method", method, list(DECIDE))
@@ -73,15 +77,22 @@ def check(
     require_choice("solver", solver, ["auto", "clarabel", "active-set"])
     pyramid = pyramid or (Pyramid() if solver == "active-set" else None)
     formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts=not max_iterations)
-    job = Job() if job is None else job if isinstance(job, Job) else read_job(job)
+    read = model if isinstance(model, Model) else Model(())
+    densities = read.densities if job is None and density is None else {}
+    job = _with(Job(), **read.terms._asdict()) if job is None else job if isinstance(job, Job) else read_job(job)
     margins = _with(job.margins, tilt=tilt, least_friction=least_friction, thrust=thrust, safety_factor=safety_factor)
     job = _with(job, friction=friction, density=density, strength=strength, gap=gap, margins=margins)
 
-    bodies = _bodies(model, job, [supports] if isinstance(supports, str) else supports)
+    bodies = _bodies(
+        _marked(model, read, densities, job.density), job, [supports] if isinstance(supports, str) else supports
+    )
     assembly = Assembly(grounded(bodies), job.gap)
     on_progress(Progress("Finding contacts", 0.1))
     found = survey(assembly)
     _refuse_deep_overlap(assembly, found)
+    if interfaces:
+        contacts, note = stored_contacts(assembly, read.interfaces)
+        found, read = Survey(contacts, [], []), read.noted(note)
     actions = Actions(job, assembly, np.array(acceleration, np.float64))
     statics = actions.statics(assembly, found.contacts)
     sweep = pyramid and len(actions.positions) > 1 and len(found.contacts) <= WARM_CONTACTS and not max_iterations
@@ -94,7 +105,7 @@ def check(
     if found.overlaps and stability.verdict in (Verdict.UNSTABLE, Verdict.NEEDS_PRESTRESS):
         reason = "It does not stand on the contacts found, but overlaps hide others. Mend them, or widen --gap."
         stability = replace(stability, verdict=Verdict.UNDECIDED, reason=reason, mechanism=None, culprit=None)
-    notes = [*(model.notes if isinstance(model, Model) else ()), *_notes(statics, found, len(bodies)), *assessed.notes]
+    notes = [*read.notes, *_notes(statics, found, len(bodies)), *assessed.notes]
     if tangential_weight != 1 and method == "coupled":
         notes.append("The tangential weight applies to the equilibrium method only.")
     evidence = stability, job.friction, assessed.dead, assessed.margins, assessed.movement
@@ -105,8 +116,15 @@ def _with(settings: _Settings, **given: Any) -> _Settings:
     return replace(settings, **{key: own for key, own in given.items() if own is not None and own is not False})
 
 
-def _bodies(model: Iterable[Solid | Body], job: Job, supports: Sequence[str]) -> list[Body]:
-    bodies = [item if isinstance(item, Body) else Body(item, job.density) for item in model]
+def _marked(model: Iterable[Solid | Body], read: Model, densities: Mapping[str, float], density: float) -> list[Body]:
+    bodies = [
+        own if isinstance(own, Body) else Body(own, densities.get(own.name, density), own.name in read.supports)
+        for own in model
+    ]
+    return bodies + [Body(holder, fixed=True) for holder in read.holders]
+
+
+def _bodies(bodies: list[Body], job: Job, supports: Sequence[str]) -> list[Body]:
     if not bodies:
         raise InputError("the model has no bodies", "Give at least one solid")
     bodies = held(bodies, supports)

@@ -15,7 +15,7 @@ from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import Balance
 from drystone.files.cut_schema import CutRecord
 from drystone.files.folder import FRACTURES, Folder, damaged
-from drystone.files.obj import read_obj
+from drystone.files.formats.obj import read_obj
 from drystone.geometry.solid import Solid
 from drystone.jobs.cut_result import Candidate, CutResult, Piece
 

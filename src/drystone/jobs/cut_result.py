@@ -18,17 +18,23 @@ from drystone.cutting.pieces import Pieces
 from drystone.cutting.risk import Risk
 from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import Balance, in_frame
+from drystone.errors import count
 from drystone.files.cut_drawing import dxf_text
 from drystone.files.cut_schema import CutRecord
-from drystone.files.folder import CUTS, CUTS_DXF, FRACTURES, PIECES, REPORT, Folder, write_folder
+from drystone.files.exhibit import Exhibit
+from drystone.files.exports import Export
+from drystone.files.folder import CUTS, CUTS_DXF, FRACTURES, PIECES, Folder, write_folder
+from drystone.files.formats.obj import obj_text
 from drystone.files.model import Location
-from drystone.files.obj import obj_text
 from drystone.files.raw import RawMesh
 from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
 from drystone.geometry.solid import BOX_TRIANGLES, Solid
-from drystone.report.page import page
-from drystone.report.summary import Summary, Table, count, metres, money
+from drystone.jobs.exhibits import cut_exhibit
+from drystone.jobs.presented import Presented
+from drystone.jobs.reports import cut_report
+from drystone.report.page import Report
+from drystone.report.summary import Summary, Table, metres, money
 
 
 class Piece(NamedTuple):
@@ -62,7 +68,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class CutResult:
+class CutResult(Presented):
     """The pieces, the cuts that free them, and where the rest of the stock goes."""
 
     pieces: tuple[Piece, ...] = field(repr=False)
@@ -220,17 +226,24 @@ class CutResult:
         }
         return CutRecord.model_validate(fields | asdict(self.saw) | {name: getattr(self, name) for name in own})
 
-    def save(self, folder: Location) -> None:
-        """Write the result folder. An earlier result there is replaced."""
-        tables = [product_list(self.catalogue, self.pieces, self.density), self.piece_list(), self.cut_list()]
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
+        """Write the result folder. An earlier result there is replaced. By default it has every export."""
         faces = zip((cut.stage for cut in self.cuts), self.cut_faces(), strict=True)
-        files = {REPORT: page(self.summary(), tables), PIECES: csv_text(*tables[1][1:]), CUTS: csv_text(*tables[2][1:])}
+        files = self._shown(exports) | {PIECES: csv_text(*self.piece_list()[1:]), CUTS: csv_text(*self.cut_list()[1:])}
         files[CUTS_DXF] = dxf_text(faces, self.solids, self.stock.diagonal)
         if self.fractures:
             files[FRACTURES] = obj_text(
                 RawMesh(f"fracture_{k}", f.vertices, f.triangles) for k, f in enumerate(self.fractures, 1)
             )
         write_folder(Path(folder), Folder(self.record(), self.solids, self.stock), files)
+
+    def _exhibited(self) -> Exhibit:
+        return cut_exhibit(self)
+
+    def _reported(self) -> Report:
+        return cut_report(
+            self, [product_list(self.catalogue, self.pieces, self.density), self.piece_list(), self.cut_list()]
+        )
 
     def _in_world(self, points: Array) -> Array:
         return np.array(points @ self.frame[:3, :3].T + self.frame[:3, 3])

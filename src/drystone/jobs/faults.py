@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from drystone.arrays import Array, norm
-from drystone.errors import listing
+from drystone.errors import count, listing
 from drystone.geometry.proximity import nearer_than, overlaps
 from drystone.geometry.tolerance import Tolerance
 from drystone.jobs.pack_result import PackResult, Placement
 from drystone.packing.approaches import Approaches
 from drystone.packing.container import inside_of, walls_of
-from drystone.report.summary import count, metres
+from drystone.report.summary import metres
 from drystone.stability.assembly import CONTAINER
 from drystone.stability.clearance import clearances
 from drystone.stability.contacts import Contacts

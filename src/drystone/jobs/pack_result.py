@@ -1,6 +1,6 @@
 """What `pack` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,17 +8,22 @@ from pathlib import Path
 import numpy as np
 
 from drystone.arrays import Array, norm
-from drystone.errors import listing
-from drystone.files.folder import LOADING, REPORT, Folder, damaged, write_folder
+from drystone.errors import count, listing
+from drystone.files.exhibit import Exhibit
+from drystone.files.exports import Export
+from drystone.files.folder import LOADING, Folder, damaged, write_folder
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, PackRecord
 from drystone.files.tables import csv_text
 from drystone.geometry.solid import Solid
+from drystone.jobs.exhibits import pack_exhibit
 from drystone.jobs.margin_records import state_fields, state_from
+from drystone.jobs.presented import Presented
 from drystone.jobs.records import bodies_from, body_fields, stability_fields, stability_from
+from drystone.jobs.reports import pack_report
 from drystone.packing.container import Box, true_density, used_height, walls_of
-from drystone.report.page import page
-from drystone.report.summary import Summary, Table, count, metres, newtons
+from drystone.report.page import Report
+from drystone.report.summary import Summary, Table, metres, newtons
 from drystone.report.verdicts import stability_facts
 from drystone.stability.assembly import FRICTION, Body
 from drystone.stability.clearance import clearances
@@ -51,7 +56,7 @@ class Placement:
 
 
 @dataclass(frozen=True, eq=False)
-class PackResult:
+class PackResult(Presented):
     """The placed stones in the order of loading, those left over with the reason, and the pile's verdict."""
 
     placements: tuple[Placement, ...] = field(repr=False)
@@ -189,13 +194,16 @@ class PackResult:
         }
         return PackRecord.model_validate(fields)
 
-    def save(self, folder: Location) -> None:
-        """Write the result folder. An earlier result there is replaced."""
-        listed = self.loading_list()
-        shown = Table(listed.title, listed.columns[:12], [row[:12] for row in listed.rows])
-        tables = [shown, Table("Left over", ["stone", "why"], list(self.unplaced.items()))]
-        files = {REPORT: page(self.summary(), tables), LOADING: csv_text(*listed[1:])}
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
+        """Write the result folder. An earlier result there is replaced. By default it has every export."""
+        files = self._shown(exports) | {LOADING: csv_text(*self.loading_list()[1:])}
         write_folder(Path(folder), Folder(self.record(), self.solids, self.boundary), files)
+
+    def _exhibited(self) -> Exhibit:
+        return pack_exhibit(self)
+
+    def _reported(self) -> Report:
+        return pack_report(self)
 
 
 def left_over(unplaced: Mapping[str, str]) -> list[str]:

@@ -2,19 +2,22 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from drystone.cutting.catalogue import Product
+from drystone.errors import count
 from drystone.files.cut_schema import SelectionRecord
+from drystone.files.exports import Export
 from drystone.files.folder import PIECES, REPORT, write_summary
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
 from drystone.jobs.cut_result import CutResult, lacking, order_facts, product_list
-from drystone.report.page import page
-from drystone.report.summary import Summary, count, money
+from drystone.jobs.reports import tone_of
+from drystone.report.page import Report, figure_of, framed, page
+from drystone.report.summary import Summary, money
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +75,25 @@ class Selection:
         own = "revenue", "profit", "short", "passed_over", "notes"
         return SelectionRecord.model_validate(fields | {name: getattr(self, name) for name in own})
 
-    def save(self, folder: Location) -> None:
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
         """Write a result folder for each stock that is chosen, and a summary beside them."""
-        pieces, lists = (
-            [piece for plan in self.plans for piece in plan.pieces],
-            [plan.piece_list() for plan in self.plans],
-        )
-        rows = [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]
-        products = product_list(self.catalogue, pieces, self.plans[0].density if pieces else 0.0)
-        files = {REPORT: page(self.summary(), [products])} | (
-            {PIECES: csv_text(["stock", *lists[0].columns], rows)} if rows else {}
-        )
+        lists, files = [plan.piece_list() for plan in self.plans], {REPORT: self.html()}
+        if rows := [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]:
+            files[PIECES] = csv_text(["stock", *lists[0].columns], rows)
         for plan, path in zip(self.plans, write_summary(Path(folder), self.record(), files), strict=True):
-            plan.save(path)
+            plan.save(path, exports)
+
+    def html(self) -> str:
+        """The summary's report. Each plan has one of its own."""
+        pieces, pictures = (
+            [own for plan in self.plans for own in plan.pieces],
+            [figure_of(own.png(), own.stock.name) for own in self.plans],
+        )
+        products, tone = (
+            product_list(self.catalogue, pieces, self.plans[0].density if pieces else 0.0),
+            tone_of(None, bool(pieces) and not self.short),
+        )
+        return page(Report("Choice of stocks", self.summary(), tone, drawings=pictures, tables=[products]))
+
+    def _repr_html_(self) -> str:
+        return framed(self.html())

@@ -1,18 +1,21 @@
 """What `pack_fewest` returns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from drystone.errors import count
+from drystone.files.exports import Export
 from drystone.files.folder import LOADING, REPORT, write_summary
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, ShipmentRecord
 from drystone.files.tables import csv_text
 from drystone.jobs.pack_result import PackResult, left_over
+from drystone.jobs.reports import tone_of
 from drystone.packing.container import capacity
-from drystone.report.page import page
-from drystone.report.summary import Summary, Table, count
+from drystone.report.page import Report, figure_of, framed, page
+from drystone.report.summary import Summary, Table
 from drystone.stability.verdict import Verdict
 
 
@@ -60,11 +63,32 @@ class Shipment:
             fields | {"unplaced": list(self.unplaced), "unplaced_reasons": self.unplaced}
         )
 
-    def save(self, folder: Location) -> None:
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
         """Write a result folder for each container, and a summary beside them."""
-        lists = [own.loading_list() for own in self.containers]
-        rows = [(k, *row) for k, own in enumerate(lists, 1) for row in own.rows]
-        table = Table("Loading list", ["container", *lists[0].columns], rows)
-        files = {LOADING: csv_text(*table[1:]), REPORT: page(self.summary(), [table])}
+        files = {LOADING: csv_text(*self.loading_list()[1:]), REPORT: self.html()}
         for own, path in zip(self.containers, write_summary(Path(folder), self.record(), files), strict=True):
-            own.save(path)
+            own.save(path, exports)
+
+    def loading_list(self) -> Table:
+        lists = [own.loading_list() for own in self.containers]
+        return Table(
+            "Loading list",
+            ["container", *lists[0].columns],
+            [(k, *row) for k, own in enumerate(lists, 1) for row in own.rows],
+        )
+
+    def html(self) -> str:
+        """The summary's report. Each container has one of its own."""
+        listed, pictures = (
+            self.loading_list(),
+            [figure_of(own.png(), f"Container {k}") for k, own in enumerate(self.containers, 1)],
+        )
+        table = Table(listed.title, listed.columns[:10], [row[:10] for row in listed.rows])
+        return page(
+            Report(
+                "Shipment", self.summary(), tone_of(self.verdict, not self.unplaced), drawings=pictures, tables=[table]
+            )
+        )
+
+    def _repr_html_(self) -> str:
+        return framed(self.html())

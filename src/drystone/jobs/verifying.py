@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from drystone.errors import listing
+from drystone.errors import count, listing
 from drystone.files.folder import inner_folders, read_folder, read_record
 from drystone.files.model import Location
 from drystone.files.schema import CheckRecord, PackRecord, WallRecord
@@ -21,7 +21,7 @@ from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
 from drystone.jobs.wall_faults import wall_approach_faults, wall_faults
 from drystone.jobs.wall_result import WallResult
-from drystone.report.summary import Summary, count
+from drystone.report.summary import Summary
 from drystone.stability.verdict import Verdict
 
 

@@ -1,24 +1,30 @@
 """What `wall` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from drystone.files.folder import LEFTOVERS, REPORT, SHEET, SHEET_PAGES, STAGES, Folder, damaged, write_folder
+from drystone.errors import count
+from drystone.files.exhibit import Exhibit
+from drystone.files.exports import Export
+from drystone.files.folder import LEFTOVERS, SHEET, SHEET_PAGES, STAGES, Folder, damaged, write_folder
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, WallRecord
 from drystone.files.stages import read_stages, stages_bytes
 from drystone.files.tables import csv_text
 from drystone.geometry.solid import Solid
+from drystone.jobs.exhibits import wall_exhibit
 from drystone.jobs.margin_records import margin_fields, margin_from
 from drystone.jobs.pack_result import Placement
+from drystone.jobs.presented import Presented
 from drystone.jobs.records import bodies_from, body_fields, stability_fields, stability_from
-from drystone.report.build_sheet import Entry, course_drawings, sheet_pages, sheet_table, views
-from drystone.report.page import page
-from drystone.report.summary import Summary, Table, count, metres
+from drystone.jobs.reports import wall_report
+from drystone.report.build_sheet import Entry, course_drawings, faces, sheet_pages, sheet_table
+from drystone.report.page import Report
+from drystone.report.summary import Summary, Table, metres
 from drystone.report.verdicts import stability_facts
 from drystone.stability.assembly import ground_under
 from drystone.stability.margins import Margin
@@ -40,7 +46,7 @@ class WallStone(Placement):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WallResult:
+class WallResult(Presented):
     """The stones in the order of laying, the proof of each stage, and the finished wall's verdict and margins."""
 
     placements: tuple[WallStone, ...] = field(repr=False)
@@ -159,19 +165,26 @@ class WallResult:
         }
         return WallRecord.model_validate(fields)
 
-    def save(self, folder: Location) -> None:
-        """Write the result folder. An earlier result there is replaced."""
-        summary, left = self.summary(), Table("Left over", ["stone", "why"], list(self.unplaced.items()))
-        rules = Table("The waller's rules", ["rule", "share kept", "measure", "shortage"], self.rules)
-        drawings = course_drawings(self._entries, self.envelope)
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
+        """Write the result folder. An earlier result there is replaced. By default it has every export."""
         files: dict[str, str | bytes] = {
-            REPORT: page(summary, [rules, left], [views(self._entries), *(figure for figure, _ in drawings)]),
+            **self._shown(exports),
             SHEET: csv_text(*self.build_sheet()[1:]),
-            SHEET_PAGES: sheet_pages(summary, self._entries, drawings),
-            LEFTOVERS: csv_text(*left[1:]),
+            SHEET_PAGES: sheet_pages(self.summary(), self._entries, self._courses),
+            LEFTOVERS: csv_text(["stone", "why"], self.unplaced.items()),
             STAGES: stages_bytes(self.stages),
         }
         write_folder(Path(folder), Folder(self.record(), self.solids, self.envelope.solid), files)
+
+    def _exhibited(self) -> Exhibit:
+        return wall_exhibit(self)
+
+    def _reported(self) -> Report:
+        return wall_report(self, [*faces(self._entries), *self._courses])
+
+    @cached_property
+    def _courses(self) -> list[str]:
+        return course_drawings(self._entries, self.envelope)
 
     @cached_property
     def _entries(self) -> list[Entry]:

@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array, norm
-from drystone.report.page import page
-from drystone.report.pictures import STONE, picture
+from drystone.report.marks import ROLES, STONE, varied
+from drystone.report.page import Report, page
+from drystone.report.pictures import UP, picture
 from drystone.report.summary import Cell, Summary, Table
 from drystone.stability.assembly import Body
 from drystone.walling.envelope import Envelope
 
-UP = np.array([0.0, 0.0, 1.0])
 BAY = 8.0  # typical diagonals of wall in one drawing
-_TINTS = {"through": (1.08, 0.8, 0.62), "cope": (0.8, 0.88, 1.0), "pin": (0.8, 1.0, 0.72)}
-_KEY = "throughs are brown, copes blue and pins green"
 
 
 class Entry(NamedTuple):
@@ -37,7 +35,7 @@ class Entry(NamedTuple):
 
     @property
     def colour(self) -> Array:
-        return np.array(STONE * _TINTS.get(self.role, (1, 1, 1)) * (0.9 + 0.15 * (0.618 * self.order % 1)))
+        return np.array(varied(ROLES.get(self.role, STONE), self.order - 1))
 
 
 def sheet_table(entries: Sequence[Entry]) -> Table:
@@ -66,21 +64,21 @@ def sheet_table(entries: Sequence[Entry]) -> Table:
     return Table("Build sheet", [*columns, *(f"matrix {i}{j}" for i in "1234" for j in "1234")], rows)
 
 
-def views(entries: Sequence[Entry]) -> str:
-    """The whole wall, as HTML figures."""
+def faces(entries: Sequence[Entry]) -> list[str]:
+    """Both faces of the wall, as HTML figures."""
     solids, colours = [own.body.solid for own in entries], np.array([own.colour for own in entries])
     across = entries[len(entries) // 2].across
-    oblique = -across + 0.6 * np.cross(UP, across) + 0.55 * UP
-    ways = {f"The wall; {_KEY}": oblique, "From the right": -across, "From the left": across}
-    shown = {title: picture(solids, way, UP, (900, 420), colours) for title, way in ways.items()}
-    return "".join(
-        f'<figure><img alt="" src="{own.address}"><figcaption>{title}</figcaption></figure>'
-        for title, own in shown.items()
-    )
+    shown = {
+        side: picture(solids, way, UP, (900, 420), colours) for side, way in (("right", -across), ("left", across))
+    }
+    return [
+        f'<figure><img alt="" src="{own.address}"><figcaption>From the {side}</figcaption></figure>'
+        for side, own in shown.items()
+    ]
 
 
-def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[tuple[str, list[Entry]]]:
-    """For each course of each bay, an HTML figure from above with its stones numbered, and those stones."""
+def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[str]:
+    """For each course of each bay, an HTML figure from above with its stones numbered."""
     centres = np.array([own.body.solid.centroid for own in entries])
     stations = envelope.stations(BAY * float(np.median([own.body.solid.diagonal for own in entries])))
     bays, courses = norm(centres[:, None, :2] - stations).argmin(axis=1), np.array([own.course for own in entries])
@@ -89,7 +87,7 @@ def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[tuple[
         shown = [
             entries[k] for k in np.flatnonzero((bays == bay) & (courses <= course) & (courses >= course - 2)).tolist()
         ]
-        colours = np.array([own.colour if own.course == course else np.full(3, 290.0) for own in shown])
+        colours = np.array([own.colour if own.course == course else np.full(3, 270.0) for own in shown])
         across = np.append(envelope.across(stations[[bay]])[0], 0.0)
         drawn = picture([own.body.solid for own in shown], UP, across, (760, 320), colours)
         here = [own for own in shown if own.course == course]
@@ -105,16 +103,16 @@ def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[tuple[
         figure = (
             f'<figure>{drawing}<image href="{drawn.address}"/>{labels}</svg><figcaption>{caption}</figcaption></figure>'
         )
-        drawings.append((figure, here))
+        drawings.append(figure)
     return drawings
 
 
-def sheet_pages(summary: Summary, entries: Sequence[Entry], drawings: Sequence[tuple[str, list[Entry]]]) -> str:
+def sheet_pages(summary: Summary, entries: Sequence[Entry], drawings: Sequence[str]) -> str:
     head = "".join(
         f"<th>{own}</th>" for own in ("order", "stone", "from above, face down the page", "its face", "place", "pose")
     )
     table = f"<h2>In order</h2><table><thead><tr>{head}</tr></thead>{''.join(map(_line, entries))}</table>"
-    return page(summary._replace(facts=summary.facts[:3]), [], [*(figure for figure, _ in drawings), table])
+    return page(Report("Build sheet", summary._replace(facts=summary.facts[:3]), "plain", drawings=[*drawings, table]))
 
 
 def _line(own: Entry) -> str:

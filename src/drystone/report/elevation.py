@@ -7,13 +7,14 @@ import numpy as np
 import shapely
 
 from drystone.arrays import Array
+from drystone.report.marks import JOINTS
 from drystone.stability.joints import Joint
 from drystone.stability.paths import thrust_lines
 from drystone.stability.verdict import Stability
 
 MOST_TRIANGLES = 20_000
 WIDTH, HEIGHT = 800.0, 420.0
-_COLOURS = {"hinged": "#1f6fb2", "sliding": "#e08a00", "crushing": "#7a1fa2", "open": "#2e8b57"}
+_COLOURS = {state: f"#{bytes(colour).hex()}" for state, colour in JOINTS.items()}
 
 
 def elevation(title: str, state: Stability, joints: Sequence[Joint]) -> str:

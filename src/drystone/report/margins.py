@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,12 @@ _ENDLESS = {
 def margin_facts(margins: Sequence[Margin]) -> Iterator[tuple[str, str]]:
     for kind in dict.fromkeys(margin.kind for margin in margins):
         yield kind.capitalize(), "; ".join(f"{_figure(own)} ({own.flow})" for own in margins if own.kind == kind)
+
+
+def margin_figures(margins: Sequence[Margin]) -> Iterator[tuple[str, str]]:
+    """In a word: the last of each kind, which is by the verdict's own method."""
+    for kind, own in {margin.kind: margin for margin in margins}.items():
+        yield kind.capitalize(), _figure(replace(own, where=None)).partition(" toward")[0].replace(" degrees", "\u00b0")
 
 
 def pattern(joints: Sequence[Joint]) -> str:

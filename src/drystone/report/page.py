@@ -1,48 +1,105 @@
-"""The report: one page that opens offline."""
+"""The report: one page that opens offline. All text is escaped here."""
 
 from collections.abc import Sequence
+from functools import cache
 from html import escape
+from importlib.resources import files
+from typing import Literal, NamedTuple, TypeAlias
 
-from drystone.report.summary import Cell, Summary, Table
+from drystone.version import __version__
+from drystone.report.pictures import address
+from drystone.report.summary import Summary, Table, cell_text
 
-MOST_ROWS = 2000  # of a table; the folder's other files hold them all
+Facts: TypeAlias = Sequence[tuple[str, str]]
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 60em; margin: 2em auto; padding: 0 1em }
-h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin-top: 2em }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .15em 1.2em .15em 0; text-align: left; vertical-align: top; border-bottom: 1px solid #ddd }
-td.number { text-align: right } svg, figure img { max-width: 100%; height: auto }
-figure { margin: 1.5em 0 } figure, tr { break-inside: avoid } pre { font-size: .72em; margin: 0 }
-@media print { body { font-size: 9pt; margin: 0 } }
-"""
+OPEN_ROWS, MOST_ROWS = 60, 2000  # of a table; the folder's other files hold them all
+_NUMBER = ' class="number"'
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 
 
-def page(summary: Summary, tables: Sequence[Table], figures: Sequence[str] = ()) -> str:
-    """`figures` are HTML already; all else is escaped here."""
-    facts = "".join(f"<tr><th>{escape(label)}</th><td>{escape(value)}</td></tr>" for label, value in summary.facts)
-    notes = "".join(f"<li>{escape(note)}</li>" for note in summary.notes)
+class Report(NamedTuple):
+    job: str
+    summary: Summary
+    tone: Literal["yes", "no", "undecided", "plain"]
+    figures: Facts = ()  # the few that matter most
+    inputs: Facts = ()
+    assumptions: Sequence[str] = ()
+    drawings: Sequence[str] = ()  # as HTML
+    tables: Sequence[Table] = ()
+
+
+def page(report: Report, view: str = "") -> str:
+    """`view` is HTML, from `view_of`."""
+    summary, (answer, stop, reason) = report.summary, report.summary.headline.partition(". ")
+    figures = "".join(f"<div>{_facts([own])}</div>" for own in report.figures)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>drystone: {escape(summary.headline)}</title><style>{_STYLE}</style>",
-        f"<h1>{escape(summary.headline)}</h1><table>{facts}</table>",
-        f"<h2>Notes</h2><ul>{notes}</ul>" if notes else "",
-        *figures,
-        *(_table(table) for table in tables if table.rows),
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
+        f"<title>drystone: {escape(summary.headline)}</title><style>{_asset('page.css')}</style>",
+        f'<header class="{report.tone}"><p class="job">{escape(report.job)}</p>',
+        f"<h1>{escape(answer + stop.strip())}</h1><p>{escape(reason)}</p></header>",
+        f'<dl class="figures">{figures}</dl>' * bool(figures),
+        view,
+        f'<h2>Notes</h2><ul class="notes">{_items(summary.notes)}</ul>' * bool(summary.notes),
+        *(
+            f'<h2>{title}</h2><dl class="facts">{_facts(own)}</dl>'
+            for title, own in (("Findings", summary.facts), ("Inputs", report.inputs))
+            if own
+        ),
+        f"<h2>Assumptions</h2><ul>{_items(report.assumptions)}</ul>" * bool(report.assumptions),
+        "<h2>Drawings</h2>" * any(report.drawings),
+        *report.drawings,
+        *(_table(table) for table in report.tables if table.rows),
+        f"<footer>Made by drystone {__version__}. <code>drystone verify</code> rechecks its evidence.</footer>",
         "</html>\n",
     ]
-    return "\n".join(parts)
+    return "\n".join(filter(None, parts))
+
+
+def view_of(png: bytes, scene: str) -> str:
+    """From the picture, and the 3D view's packed data."""
+    return (
+        f'<figure id="view"><img alt="The result" src="{address(png)}">{_asset("view.html")}</figure>\n'
+        f'<script id="scene" type="text/plain">{scene}</script>\n'
+        f'<script id="three">/* three.js\n{_asset("three.LICENSE")}*/\n{_asset("three.min.js")}</script>\n'
+        f'<script type="module">{_asset("view.js")}</script>'
+    )
+
+
+def figure_of(png: bytes, caption: str) -> str:
+    return f'<figure><img alt="" src="{address(png)}"><figcaption>{escape(caption)}</figcaption></figure>'
+
+
+def framed(html: str) -> str:
+    """For a notebook, whose own page it can neither see nor restyle."""
+    return f'<iframe sandbox="allow-scripts" style="width:100%;height:860px;border:0" srcdoc="{escape(html)}"></iframe>'
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("drystone.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _facts(facts: Facts) -> str:
+    return "".join(f"<dt>{escape(label)}</dt><dd>{escape(value)}</dd>" for label, value in facts)
+
+
+def _items(sentences: Sequence[str]) -> str:
+    return "".join(f"<li>{escape(own)}</li>" for own in sentences)
 
 
 def _table(table: Table) -> str:
-    head = "".join(f"<th>{escape(column)}</th>" for column in table.columns)
-    rows = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows[:MOST_ROWS])
-    cut = f"<p>The first {MOST_ROWS:,} of {len(table.rows):,} rows.</p>" if len(table.rows) > MOST_ROWS else ""
-    return f"<h2>{escape(table.title)}</h2>{cut}<table><tr>{head}</tr>\n{rows}</table>"
-
-
-def _cell(value: Cell) -> str:
-    if value is None or isinstance(value, str):
-        return f"<td>{escape(value or '')}</td>"
-    return f'<td class="number">{f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"}</td>'
+    """Columns that are empty are left out. A long table is folded, and prints only once it is opened."""
+    rows, title, total = table.rows[:MOST_ROWS], escape(table.title), len(table.rows)
+    kinds = table._replace(rows=rows).filled
+    head = "".join(f"<th{_NUMBER * own}>{escape(table.columns[k])}</th>" for k, own in kinds.items())
+    body = "\n".join(
+        f"<tr>{''.join(f'<td{_NUMBER * own}>{escape(cell_text(row[k]))}</td>' for k, own in kinds.items())}</tr>"
+        for row in rows
+    )
+    whole = f'<div class="rows"><table><thead><tr>{head}</tr></thead>\n{body}</table></div>'
+    if total <= OPEN_ROWS:
+        return f"<h2>{title}</h2>{whole}"
+    count = f"{total:,} rows" + f"; the first {MOST_ROWS:,} are here, and the folder has them all" * (total > MOST_ROWS)
+    return f"<details><summary>{title} <small>{count}</small></summary>{whole}</details>"

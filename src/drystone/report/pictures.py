@@ -1,4 +1,4 @@
-"""Shaded pictures of solids, in parallel projection and with no display."""
+"""Shaded pictures, in parallel projection and with no display."""
 
 import base64
 import io
@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from drystone.arrays import Array, Ints, cross, unit
-from drystone.geometry.primitives import corners_of
-from drystone.geometry.rasters import level_at, whole_points, winding
-from drystone.geometry.solid import Solid
-from drystone.jit import kernel
+from drystone.arrays import Array, cross, expand, norm, offsets, unit
+from drystone.files.exhibit import Colour
+from drystone.geometry.solid import Solid, area_vectors
+from drystone.report.merged import Merged
+from drystone.report.raster import nearest
 
-LIGHT = unit(np.array([-0.45, 0.6, 0.66]))  # to the right, up, and toward the eye
-STONE = np.array([214.0, 203.0, 182.0])
+LIGHT = unit(np.array([-0.4, 0.62, 0.675]))  # to the right, up, and toward the eye
+UP = np.array([0.0, 0.0, 1.0])
 FINER = 2  # pixels are drawn so many times finer, and then averaged
+SHEER = 0.4  # how much of a sheet is seen
 
 
 class Picture(NamedTuple):
@@ -28,49 +29,81 @@ class Picture(NamedTuple):
         return np.array(points @ self.axes.T - self.corner)
 
     @property
-    def png(self) -> bytes:
-        self.image.quantize(128).save(data := io.BytesIO(), "PNG")
-        return data.getvalue()
+    def address(self) -> str:
+        self.image.quantize(128, Image.Quantize.FASTOCTREE).save(data := io.BytesIO(), "PNG")
+        return address(data.getvalue())
+
+
+def address(png: bytes) -> str:
+    """For a page that opens offline."""
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def view_axes(toward: Array, up: Array = UP) -> Array:
+    """As rows: to the right, up, and toward the eye."""
+    right = unit(cross(up, toward))
+    return np.array([right, cross(unit(toward), right), unit(toward)])
+
+
+class Canvas:
+    """It frames some points, and is no larger than `most` pixels wide and high. The stones are drawn first."""
+
+    def __init__(self, stones: Merged, framed: Array, axes: Array, most: tuple[int, int], margin: int = 2) -> None:
+        seen = (framed - framed[0]) @ axes.T * [1, -1, 1]
+        scale = float(((np.array(most) - 2 * margin) / np.ptp(seen, axis=0)[:2].clip(1e-12)).min())
+        self._size = (FINER * np.ceil(scale * np.ptp(seen, axis=0)[:2] + 2 * margin - 1e-6)).astype(int).tolist()
+        self._view, self._axes = axes, FINER * scale * axes * [[1], [-1], [1]]
+        self._corner = self._axes @ framed[0] + FINER * (scale * seen.min(axis=0) - margin)
+        shades, owners, self._depths = self._layer(stones, both_sides=False)
+        outline = np.zeros(owners.shape, np.bool_)
+        outline[1:, 1:] = (owners[1:, 1:] != owners[:-1, 1:]) | (owners[1:, 1:] != owners[1:, :-1])
+        shades[outline] = 76, 72, 66
+        self._image = Image.fromarray(shades)
 
     @property
-    def address(self) -> str:
-        """For a page that opens offline."""
-        return "data:image/png;base64," + base64.b64encode(self.png).decode()
+    def picture(self) -> Picture:
+        return Picture(self._image.reduce(FINER), self._axes[:2] / FINER, self._corner[:2] / FINER)
+
+    def sheets(self, sheets: Merged) -> None:
+        shades, owners, depths = self._layer(sheets, both_sides=True)
+        mask = ((owners >= 0) & (depths >= self._depths)) * np.uint8(255 * SHEER)
+        self._image.paste(Image.fromarray(shades), mask=Image.fromarray(mask))
+
+    def strokes(self, segments: Array, colour: Colour, width: float, over: bool) -> None:
+        ends, draw = self._placed(segments), ImageDraw.Draw(self._image)
+        if not over:  # in short lengths, of which those that stone hides are left out
+            starts = offsets(1 + (norm(ends[:, 1] - ends[:, 0]) / 6).clip(0, 2000).astype(np.int64))
+            line, k = expand(starts, np.arange(len(ends)))
+            shares = (k - starts[line] + np.array([[0], [1]])).T / np.diff(starts)[line, None]
+            ends = ends[line, :1] + shares[..., None] * (ends[line, 1:] - ends[line, :1])
+            x, y = ends.mean(axis=1)[:, :2].astype(np.int64).clip(0, np.array(self._size) - 1).T
+            ends = ends[ends.mean(axis=1)[:, 2] > self._depths[y, x] - 6]
+        for segment in ends[..., :2].reshape(-1, 4).tolist():
+            draw.line(segment, colour, round(FINER * width))
+
+    def dots(self, points: Array, colour: Colour) -> None:
+        draw, radius = ImageDraw.Draw(self._image), FINER * 4
+        for x, y, _ in self._placed(points).tolist():
+            draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour, "white", FINER)
+
+    def _placed(self, points: Array) -> Array:
+        return np.array(points @ self._axes.T - self._corner)
+
+    def _layer(self, merged: Merged, both_sides: bool) -> tuple[np.ndarray, np.ndarray, Array]:
+        normals = unit(area_vectors(merged.vertices[merged.triangles])) @ self._view.T
+        shown = np.flatnonzero((normals[:, 2] > 0) | both_sides)
+        lit = 0.56 + 0.48 * (normals[shown] @ LIGHT * np.sign(normals[shown, 2])).clip(0)
+        faces, depths = nearest(self._placed(merged.vertices)[merged.triangles[shown]], *self._size)
+        owners = merged.owners[shown]
+        shades = np.vstack([(merged.colours[owners] * lit[:, None]).clip(0, 255), [255, 255, 255]]).astype(np.uint8)
+        return (
+            shades.take(faces, axis=0),
+            np.append(owners, -1).astype(np.int32)[faces],
+            np.where(faces < 0, -np.inf, depths),
+        )
 
 
-def picture(
-    solids: Sequence[Solid], toward: Array, up: Array, most: tuple[int, int], colours: Array | None = None
-) -> Picture:
-    """Seen from the direction `toward`, and no larger than `most` pixels wide and high."""
-    right = unit(cross(up, toward))
-    axes = np.array([right, cross(unit(toward), right), unit(toward)])
-    seen = [(solid.vertices - solids[0].centroid) @ axes.T * [1, -1, 1] for solid in solids]
-    low, high = np.min([own.min(axis=0) for own in seen], axis=0), np.max([own.max(axis=0) for own in seen], axis=0)
-    scale = float(((np.array(most) - 4) / (high - low)[:2]).min())
-    low, (width, height) = low - 2 / scale, np.ceil(scale * (high - low)[:2] + 3.5).astype(int).tolist()
-    depths, canvas = (
-        np.full((FINER * height, FINER * width), -np.inf),
-        np.full((FINER * height, FINER * width, 4), 255.0),
-    )
-    for k, (solid, points) in enumerate(zip(solids, seen, strict=True)):
-        lit = 0.42 + 0.62 * (solid.normals @ axes.T @ LIGHT).clip(0)
-        shades = np.column_stack([np.outer(lit, STONE if colours is None else colours[k]), np.full(len(lit), -k)])
-        _paint(FINER * scale * (points - low), solid.triangles, shades, depths, canvas)
-    owners = canvas[..., 3]
-    canvas[(owners != np.roll(owners, 1, axis=0)) | (owners != np.roll(owners, 1, axis=1))] = 60.0
-    image = Image.fromarray(canvas[..., :3].clip(0, 255).astype(np.uint8)).reduce(FINER)
-    flat = scale * axes[:2] * [[1], [-1]]
-    return Picture(image, flat, flat @ solids[0].centroid + scale * low[:2])
-
-
-@kernel
-def _paint(points: Array, triangles: Ints, shades: Array, depths: Array, canvas: Array) -> None:
-    for t in range(len(triangles)):
-        triangle = corners_of(points, triangles, t)
-        for i in whole_points(triangle, 0) if winding(triangle) < 0 else range(0):
-            for j in whole_points(triangle, 1):
-                depth = level_at(triangle, i, j, 1e-9)
-                if depth > depths[j, i]:
-                    depths[j, i] = depth
-                    for channel in range(4):
-                        canvas[j, i, channel] = shades[t, channel]
+def picture(solids: Sequence[Solid], toward: Array, up: Array, most: tuple[int, int], colours: Array) -> Picture:
+    """Seen from the direction `toward`."""
+    stones = Merged.of(solids, colours)
+    return Canvas(stones, stones.vertices, view_axes(toward, up), most).picture

@@ -11,6 +11,22 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
+    @property
+    def filled(self) -> dict[int, bool]:
+        """The columns that hold anything, and whether each holds numbers."""
+        kinds = (
+            {isinstance(row[k], str) for row in self.rows if row[k] not in (None, "")} for k in range(len(self.columns))
+        )
+        return {k: False in own for k, own in enumerate(kinds) if own}
+
+    def __str__(self) -> str:
+        columns = []
+        for k, numbers in self.filled.items():
+            cells = [self.columns[k], *(cell_text(row[k]) for row in self.rows)]
+            width = max(map(len, cells))
+            columns.append([cell.rjust(width) if numbers else cell.ljust(width) for cell in cells])
+        return "\n".join([self.title, *("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))])
+
 
 class Summary(NamedTuple):
     """The answer in a line, the figures behind it, and what the reader should know."""
@@ -25,8 +41,14 @@ class Summary(NamedTuple):
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def cell_text(value: Cell) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return f"{value:,.0f}" if abs(value) >= 1e3 else f"{value * (abs(value) > 1e-12) + 0:.4g}"
+
+
+def kilograms(mass: float) -> str:
+    return f"{mass:.4g} kg" if mass < 1e3 else f"{mass / 1e3:,.{2 if mass < 1e5 else 0}f} t"
 
 
 def metres(length: float) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from drystone.report.summary import Cell, Table, count, metres, newtons
+from drystone.errors import count
+from drystone.report.summary import Cell, Table, metres, newtons
 from drystone.stability.joints import Joint
 from drystone.stability.paths import reactions_of
 from drystone.stability.verdict import Stability

@@ -9,7 +9,7 @@ from drystone.walling.work import Laid, Work, Yard
 FACE, TIE = 0.21, 0.16  # how near a face a face stone comes, and a through comes to both
 MIDDLE = 0.28, 0.72  # of the height: where a through may lie
 # What the rules weigh, and how far a stone may rise among the copes. A leaf of few large stones leaves little choice.
-TWO_LEAVES, ONE_LEAF = (1.0, 0.06), (0.3, 0.15)
+TWO_LEAVES, ONE_LEAF = (0.6, 0.12), (0.3, 0.15)
 ALIGNED = 0.1  # ends this near each other along the wall make one joint
 
 

@@ -10,7 +10,6 @@ from scipy import ndimage
 from drystone.arrays import Array, Bools, Ints
 from drystone.geometry.forest import Forest, point_distances
 from drystone.geometry.primitives import corners_of
-from drystone.geometry.rasters import level_at, whole_points, winding
 from drystone.geometry.scene import Scene
 from drystone.geometry.solid import Solid, rigid
 from drystone.geometry.tolerance import Tolerance
@@ -118,11 +117,14 @@ class Site:
 def _wind(points: Array, triangles: Ints, columns: np.ndarray, windings: np.ndarray, ceiling: np.ndarray) -> None:
     """Count, for each grid point, the faces above it that look up less those that look down. Points are in cells."""
     for t in range(len(triangles)):
-        triangle = corners_of(points, triangles, t)
-        for i in whole_points(triangle, 0):
-            for j in whole_points(triangle, 1):
-                level = level_at(triangle, i, j, 0.0)
-                if not math.isnan(level):
+        a, b, c = corners_of(points, triangles, t)
+        area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+        for i in range(math.ceil(min(a[0], b[0], c[0])), int(max(a[0], b[0], c[0])) + 1 if area else 0):
+            for j in range(math.ceil(min(a[1], b[1], c[1])), int(max(a[1], b[1], c[1])) + 1):
+                u = ((i - a[0]) * (c[1] - a[1]) - (j - a[1]) * (c[0] - a[0])) / area
+                v = ((b[0] - a[0]) * (j - a[1]) - (b[1] - a[1]) * (i - a[0])) / area
+                if u >= 0 and v >= 0 and u + v <= 1:
+                    level = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2])
                     ceiling[i, j] = max(ceiling[i, j], level)
                     for k in range(min(math.ceil(level), windings.shape[1])):
-                        windings[columns[i, j], k] += 1 if winding(triangle) > 0 else -1
+                        windings[columns[i, j], k] += 1 if area > 0 else -1

@@ -10,6 +10,7 @@ import numpy as np
 from trimesh.exchange import ply, stl
 
 from drystone.errors import InputError
+from drystone.files.limits import require_promised, require_within
 from drystone.files.raw import RawFile, RawMesh
 from drystone.files.text import read_bytes, read_text
 from drystone.geometry.polygons import triangulate
@@ -28,10 +29,12 @@ def read_stl(path: Path) -> RawFile:
         if held < promised or len(data) < 84:
             raise InputError(f"its header promises {promised} triangles, but it holds {held}", _AGAIN, file=path)
         data, binary = data[: 84 + 50 * promised], True  # some exporters pad the end
+    require_within(path, "triangles", promised * binary)
     if not binary:
         return RawFile(_text_solids(path), [])
     loaded = _parse(path, stl.load_stl_binary, data)
-    return RawFile([_mesh(path, "", loaded.get("vertices"), loaded.get("faces"))], [], single_precision=True)
+    mesh = _mesh(path, "", loaded.get("vertices"), loaded.get("faces"))
+    return RawFile([mesh], [], float(np.abs(mesh.vertices).max()))
 
 
 def _text_solids(path: Path) -> list[RawMesh]:
@@ -56,7 +59,9 @@ def _text_solids(path: Path) -> list[RawMesh]:
 
 
 def read_ply(path: Path) -> RawFile:
-    loaded = _parse(path, ply.load_ply, read_bytes(path), fix_texture=False, skip_materials=True)
+    header, _, body = (data := read_bytes(path)).partition(b"end_header")
+    require_promised(path, "elements", sum(map(int, re.findall(rb"element\s+\S+\s+(\d+)", header))), len(body))
+    loaded = _parse(path, ply.load_ply, data, fix_texture=False, skip_materials=True)
     elements = loaded.get("metadata", {}).get("_ply_raw", {})
     faces, columns = loaded.get("faces"), elements.get("face", {}).get("data")
     if isinstance(columns, dict):  # the faces as written: trimesh would fan them, and fill in a concave one
@@ -66,7 +71,7 @@ def read_ply(path: Path) -> RawFile:
     if held < promised:
         raise InputError(f"its header promises {promised} faces, but it holds {held}", _AGAIN, file=path)
     single = "f4" in str(elements.get("vertex", {}).get("properties", {}).get("x"))
-    return RawFile([mesh], [], single)
+    return RawFile([mesh], [], single * float(np.abs(mesh.vertices).max()))
 
 
 def _parse(path: Path, parser: Any, data: bytes, **options: bool) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from drystone.arrays import Array, Ints
+from drystone.cutting.fractures import Meshed
 from drystone.errors import InputError
 from drystone.files.raw import RawFile, RawMesh
 from drystone.files.text import read_text
 from drystone.geometry.polygons import triangulate
 from drystone.geometry.repair import mend_triangles
-from drystone.geometry.solid import Solid
 
 _NOT_FACES = {"l", "p", "curv", "curv2", "surf"}
 _GEOMETRY = {"v", "f", *_NOT_FACES}
@@ -67,7 +67,7 @@ def read_obj(path: Path) -> RawFile:
     return RawFile(_bodies(vertices, [run for run in runs if len(run.triangles)]), notes)
 
 
-def obj_text(solids: Iterable[Solid | RawMesh]) -> str:
+def obj_text(solids: Iterable[Meshed | RawMesh]) -> str:
     """One object for each solid, with every digit of its coordinates."""
     lines, first = [], 1
     for solid in solids:
@@ -150,7 +150,7 @@ def _reopened(meshes: list[RawMesh]) -> list[RawMesh]:
 
 def _is_closed(mesh: RawMesh) -> bool:
     try:
-        mend_triangles(*mesh)
+        mend_triangles(mesh.name, mesh.vertices, mesh.triangles, guess=False)
     except InputError:
         return False
     return True

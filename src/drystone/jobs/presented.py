@@ -1,0 +1,55 @@
+"""What every result can show and write."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from drystone.files.exhibit import Exhibit
+from drystone.files.exports import Export, export, export_files
+from drystone.files.folder import PICTURE, REPORT
+from drystone.files.model import Location
+from drystone.report.page import Report, framed, page, view_of
+from drystone.report.scene import Scene
+
+
+class Presented(ABC):
+    @abstractmethod
+    def _exhibited(self) -> Exhibit: ...
+
+    @abstractmethod
+    def _reported(self) -> Report: ...
+
+    def html(self) -> str:
+        """The report: one page that opens offline."""
+        return page(self._reported(), view_of(self._png, self._scene.packed()))
+
+    def png(self) -> bytes:
+        """Its picture."""
+        return self._png
+
+    def export(self, path: Location) -> None:
+        """Write one file, by its suffix: .glb, .3dm, .json for COMPAS, .obj or .csv."""
+        export(self._exhibit, Path(path))
+
+    def _repr_html_(self) -> str:
+        return framed(self.html())
+
+    def _repr_png_(self) -> bytes:
+        return self._png
+
+    def _shown(self, exports: Sequence[Export] | None) -> dict[str, str | bytes]:
+        """The files that every result folder has."""
+        return export_files(self._exhibit, exports) | {REPORT: self.html(), PICTURE: self._png}
+
+    @cached_property
+    def _exhibit(self) -> Exhibit:
+        return self._exhibited()
+
+    @cached_property
+    def _scene(self) -> Scene:
+        return Scene(self._exhibit)
+
+    @cached_property
+    def _png(self) -> bytes:
+        return self._scene.png()

@@ -1,0 +1,43 @@
+"""A depth buffer, with no display and no compiled code."""
+
+import numpy as np
+
+from drystone.arrays import Array, Ints, cross, expand, offsets
+
+BATCH = 500_000  # pixels at a time
+
+
+def nearest(corners: Array, width: int, height: int) -> tuple[Ints, Array]:
+    """At each pixel, the nearest triangle or -1, and its depth. Corners are in pixels, with z toward the eye."""
+    normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    drawn = np.flatnonzero(np.abs(normals[:, 2]) > 1e-9)
+    own, slopes = corners[drawn], -normals[drawn, :2] / normals[drawn, 2:]
+    top, bottom = (
+        np.ceil(ends).clip(0, height).astype(np.int64) for ends in (own[..., 1].min(axis=1), own[..., 1].max(axis=1))
+    )
+    starts = offsets(bottom - top)
+    face, row = expand(starts, np.arange(len(own)))
+    y = row - starts[face] + top[face]
+    left, right = (np.ceil(ends).clip(0, width).astype(np.int64) for ends in _ends(own, face, y))
+    first = own[face, 0, 2] + slopes[face, 0] * (left - own[face, 0, 0]) + slopes[face, 1] * (y - own[face, 0, 1])
+    far, scale = corners[..., 2].min(initial=0) - 1, 2**30 / (np.ptp(np.append(corners[..., 2], 0)) + 2)
+    keys, lengths = np.full(width * height, -1), (right - left).clip(0)  # a key is a depth, and under it a triangle
+    for rows in np.split(np.arange(len(y)), np.cumsum(lengths).searchsorted(np.arange(BATCH, lengths.sum(), BATCH))):
+        counts = lengths[rows]
+        steps = np.arange(counts.sum()) - offsets(counts)[:-1].repeat(counts)
+        depths = (scale * (first[rows] - far)).repeat(counts) + (scale * slopes[face[rows], 0]).repeat(counts) * steps
+        places = (y[rows] * width + left[rows]).repeat(counts) + steps
+        np.maximum.at(keys, places, depths.astype(np.int64) << 32 | drawn[face[rows]].repeat(counts))
+    grid = keys.reshape(height, width)
+    return np.where(grid < 0, -1, grid & 0xFFFFFFFF), (grid >> 32) / scale + far
+
+
+def _ends(corners: Array, face: Ints, y: Ints) -> tuple[Array, Array]:
+    """Where each row of pixels enters its triangle, and where it leaves."""
+    a, b, c = np.take_along_axis(corners[..., :2], corners[..., 1].argsort(axis=1)[..., None], axis=1)[face].transpose(
+        1, 0, 2
+    )
+    above = (y < b[:, 1])[:, None]
+    sides = (a, c), (np.where(above, a, b), np.where(above, b, c))
+    one, other = (p[:, 0] + (y - p[:, 1]) * (q[:, 0] - p[:, 0]) / (q[:, 1] - p[:, 1]) for p, q in sides)
+    return np.minimum(one, other), np.maximum(one, other)

@@ -153,16 +153,12 @@ def _forces(record: dict[str, Any]) -> list[list[list[float]]]:
 
 def _cuts(path: Path, record: dict[str, Any]) -> list[list[list[float]]]:
     """The drawing's first faces are the cuts, in order."""
-    rows = path.read_text(encoding="utf-8").split("\n") if record["job"] == "cut" else []
-    numbers = [float(value) for code, value in zip(rows[::2], rows[1::2]) if code.strip() in _CORNERS]
-    size = 15  # a face's four corners, and then its label's place
-    return [
-        [numbers[size * n + 3 * k : size * n + 3 * k + 3] for k in (0, 1, 2, 3, 0)]
-        for n in range(len(record.get("cuts", ())))
-    ]
-
-
-_CORNERS = {f"{axis}{corner}" for axis in "123" for corner in "0123"}
+    faces = path.read_text(encoding="utf-8").split("\n3DFACE\n")[1:] if record["job"] == "cut" else []
+    found = []
+    for rows in (face.split("\n") for face in faces[: len(record.get("cuts", ()))]):
+        values = dict(reversed(list(zip(rows[::2], rows[1::2]))))  # the first of each code
+        found.append([[float(values[f"{axis}{corner}"]) for axis in "123"] for corner in "01230"])
+    return found
 
 
 def body_of(name: str, shape: Any) -> Body:

@@ -216,7 +216,7 @@ def test_the_command_with_a_table_and_an_open_container(tmp_path, monkeypatch, c
     monkeypatch.chdir(tmp_path)
     (tmp_path / "lot.obj").write_text(obj_text([cube("a", size=0.5), cube("=b", 2, size=0.5)]))
     (tmp_path / "lot.csv").write_text("Name;Copies\na;3\n=b;2\n")
-    (tmp_path / "tray.obj").write_text(obj_text([Solid.box("tray", (0, 0, 0), (1, 1, 1))]).rsplit("f ", 1)[0])
+    (tmp_path / "tray.obj").write_text(obj_text([Solid.box("tray", (0, 0, 0), (1, 1, 1))]).rsplit("f ", 7)[0])
     assert (
         main(
             [

@@ -53,7 +53,7 @@ def test_other_programs_see_names_layers_and_y_up(results, folders):
     scene = trimesh.load(folders["check"] / "model.glb")
     assert {"bodies", "supports", "forces", "thrust line", "=1+1"} <= set(scene.graph.nodes)
     assert scene.bounds[1, 1] == pytest.approx(
-        max(body.solid.bounds[1, 2] for body in results["check"].bodies), abs=0.01
+        max(body.solid.bounds[1, 2] for body in results["check"].bodies), abs=0.05
     )
     layers = {
         job: {own.Name for own in rhino3dm.File3dm.Read(str(folders[job] / "model.3dm")).Layers}

@@ -15,6 +15,7 @@ from drystone.cutting.recursion import Recursion, Spans, stage_axes, work
 from drystone.cutting.table import Table
 
 MOST_VALUES = 1.2e8  # in memory at once
+MOST_PLACES = 5e6  # of shapes on a lattice
 MOST_CUTS = 2e7  # along an axis
 
 
@@ -59,6 +60,10 @@ def among_boxes(task: Task, bench: Bench, obstacles: Obstacles) -> Pieces | None
         lines.append(found if free[axis] else np.array([0.0, limit]))
     counts = [len(own) for own in lines]
     if not task.affords([n * (n - 1) // 2 for n in counts], [n**3 / 6 for n in counts]):
+        return None
+    if np.prod(counts, dtype=float) * len(task.offer.value) > min(
+        MOST_PLACES, task.effort / (50 + len(obstacles.reach))
+    ):
         return None
     starts, ends, shapes = _places(lines, task.offer, obstacles, kerf, bench.slack / 10)
     values, stretches = task.offer.value[shapes], [_stretches(n) for n in counts]

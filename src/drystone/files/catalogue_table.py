@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
+from unicodedata import normalize
 
 from drystone.cutting.catalogue import SIDES, Per, Product, Side
 from drystone.errors import InputError
 from drystone.files.model import Location
 from drystone.files.reading import plain_name
-from drystone.files.sheets import Row, headings, read_rows
+from drystone.files.sheets import TOTALS, Row, headings, read_rows
 from drystone.files.units import Units
 
 _BASES: dict[Per, str] = {"piece": "pc pcs each ea block", "m3": "cbm cubicmetre cubicmeter", "t": "tonne tonnes"}
@@ -40,7 +41,7 @@ def read_catalogue(path: Location, units: Units | None = None) -> tuple[Product,
     for row in read_rows(Path(path), headings(_WORDS), _enough, "name, length, width, height and price"):
         name = plain_name(row.cells["name"])
         sized, priced = (any(cell for k, cell in row.cells.items() if k.startswith(own)) for own in (SIDES, "price"))
-        if not sized and (name.lower() in ("total", "sum") or not priced):
+        if not sized and (name.lower() in TOTALS or not priced):
             continue  # a heading, a note or a sum
         if name in products:
             raise row.error(f"'{name}' is listed twice", "Give each product a name of its own", "name")
@@ -90,7 +91,7 @@ def _price(row: Row) -> tuple[float, Per]:
     own = [*in_cell, row.cells.get("per", ""), column[len("price_") :], *in_header[1:]]
     own += [word for word in in_header[:1] if word in _PER]
     word = next(filter(None, own), "piece")
-    if (key := re.sub(r"[\W_]", "", re.sub(r"^.*(/|\bper\b)", "", word.lower().replace("\u00b3", "3")))) not in _PER:
+    if (key := re.sub(r"[\W_]", "", re.sub(r"^.*(/|\bper\b)", "", normalize("NFKC", word).lower()))) not in _PER:
         raise row.error(
             f"a price per '{word.strip()}' is not known",
             "Price it per piece, m3 or t",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from drystone.errors import InputError
 from drystone.files.reading import plain_name
-from drystone.files.sheets import Row, read_rows
+from drystone.files.sheets import TOTALS, Row, read_rows
 from drystone.files.sources import SUFFIXES
 
 _NAMES = dict.fromkeys(("name", "stone", "stock", "id"), "name")
@@ -17,10 +17,12 @@ def named_rows(path: Path, names: Sequence[str], columns: Mapping[str, str], wan
     seen, alike = set[str](), dict[str, list[str]]()
     for name in names:
         alike.setdefault(_key(name), []).append(name)
-    for row in read_rows(path, {**_NAMES, **columns}, lambda heads: "name" in heads and len(heads) > 1, wanted):
+    for row in read_rows(
+        path, {**_NAMES, **columns}, lambda heads: "name" in heads and len(heads) > 1, wanted, summed=False
+    ):
         given = plain_name(row.cells.pop("name"))
         found = [given] if given in names else alike.get(_key(given), [])
-        if not found and given.lower() in ("total", "sum"):
+        if not found and given.lower() in TOTALS:
             continue
         if len(found) > 1:
             raise row.error(f"'{given}' may be {' or '.join(found)}", "Write the name exactly", "name")

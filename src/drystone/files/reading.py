@@ -18,6 +18,7 @@ from drystone.files.units import METRES, Units, Up
 from drystone.geometry.repair import Repair, SheetError, mend_triangles
 from drystone.geometry.solid import Solid
 from drystone.geometry.tolerance import OVERLAP
+from drystone.stability.assembly import JOINERS
 
 _NEARER = "Move it near the origin before export, or export OBJ"
 
@@ -57,7 +58,7 @@ class Reading:
 
 def plain_name(text: str) -> str:
     """A name that fits on one line of any file."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return " ".join("".join(c if c.isprintable() or c in JOINERS else " " for c in text).split())
 
 
 def axes_of(raw: RawFile, units: Units | None, up: Up | None) -> Array:

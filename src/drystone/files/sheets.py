@@ -16,6 +16,7 @@ from drystone.files.numbers import Marks, number
 from drystone.files.text import read_bytes, read_text
 from drystone.files.units import METRES
 
+TOTALS = "total", "totals", "sum"
 UNSAVED = "\0="  # stands for a formula whose value the workbook does not hold
 _UNIT = re.compile(r"[(\[](.*?)[)\]]|[\s_/,](?:in\s+)?(mm|cm|m|in|ft|deg|degrees)\s*[:*]?$")
 _LENGTH = re.compile(r"(.*?[\d.,])\s*(mm|cm|m|in|ft)", re.IGNORECASE)
@@ -78,14 +79,18 @@ def headings(words: Mapping[str, str]) -> dict[str, str]:
 
 
 def read_rows(
-    path: Path, columns: Mapping[str, str], enough: Callable[[Collection[str]], bool], wanted: str
+    path: Path, columns: Mapping[str, str], enough: Callable[[Collection[str]], bool], wanted: str, summed: bool = True
 ) -> list[Row]:
     """`columns` maps each heading, in small letters and without spaces, to its column. `enough` tells a header.
 
-    Titles, blank rows, comments, a row of units, repeated headers and other columns are passed over.
+    Titles, blank rows, comments, a row of units, repeated headers and other columns are passed over; and if the table
+    may be `summed`, a last row of totals.
     """
     for sheet, separator, lines in _sheets(path):
         if (rows := _rows(lines, columns, enough, Row({}, {}, {}, Marks(), str(path), 0, sheet))) is not None:
+            rows = rows[
+                : -1 if summed and rows and _plain(rows[-1].cells.get("name", "")).strip(":") in TOTALS else None
+            ]
             marks = Marks.of((cell for row in rows for k, cell in row.cells.items() if k != "name"), separator)
             return [row._replace(marks=marks) for row in rows]
     raise InputError("no header was found", f"Head the columns {wanted}", file=path)

@@ -175,7 +175,12 @@ def cut_report(result: "CutResult", tables: Sequence[Table]) -> Report:
         (
             "Saw",
             "; ".join(
-                [f"kerf {metres(saw.kerf)}", f"{money(saw.cut_cost)} a m2", *limits, *["one layer"] * saw.single_layer]
+                [
+                    f"kerf {metres(saw.kerf)}",
+                    *[f"{money(saw.cut_cost)} for each m2"] * bool(saw.cut_cost),
+                    *limits,
+                    *["one layer"] * saw.single_layer,
+                ]
             ),
         ),
     ]

@@ -1,5 +1,6 @@
 """The report: one page that opens offline. All text is escaped here."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from html import escape
@@ -8,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from drystone.version import __version__
 from drystone.report.pictures import address
-from drystone.report.summary import Summary, Table, cell_text
+from drystone.report.summary import Cell, Summary, Table, cell_text
 
 Facts: TypeAlias = Sequence[tuple[str, str]]
 
@@ -89,9 +90,25 @@ def _items(sentences: Sequence[str]) -> str:
     return "".join(f"<li>{escape(own)}</li>" for own in sentences)
 
 
+def _without_noise(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
+    """A figure that is only rounding, beside others of its unit, is shown as zero."""
+    units, largest = [own.rpartition("(")[2] for own in columns], dict[str, float]()
+    for row in rows:
+        for unit, cell in zip(units, row, strict=True):
+            if isinstance(cell, float) and largest.get(unit, 0.0) < abs(cell) < math.inf:
+                largest[unit] = abs(cell)
+    return [
+        [
+            0.0 if isinstance(cell, float) and abs(cell) < 1e-9 * largest.get(unit, 0.0) else cell
+            for unit, cell in zip(units, row, strict=True)
+        ]
+        for row in rows
+    ]
+
+
 def _table(table: Table) -> str:
     """Columns that are empty are left out. A long table is folded, and prints only once it is opened."""
-    rows, title, total = table.rows[:MOST_ROWS], escape(table.title), len(table.rows)
+    rows, title, total = _without_noise(table.columns, table.rows[:MOST_ROWS]), escape(table.title), len(table.rows)
     kinds = table._replace(rows=rows).filled
     head = "".join(f"<th{_NUMBER * own}>{escape(table.columns[k])}</th>" for k, own in kinds.items())
     body = "\n".join(

@@ -82,7 +82,7 @@ class Canvas:
             draw.line(segment, colour, round(FINER * width))
 
     def dots(self, points: Array, colour: Colour) -> None:
-        draw, radius = ImageDraw.Draw(self._image), FINER * 4
+        draw, radius = ImageDraw.Draw(self._image), FINER * 5
         for x, y, _ in self._placed(points).tolist():
             draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour, "white", FINER)
 
@@ -92,7 +92,7 @@ class Canvas:
     def _layer(self, merged: Merged, both_sides: bool) -> tuple[np.ndarray, np.ndarray, Array]:
         normals = unit(area_vectors(merged.vertices[merged.triangles])) @ self._view.T
         shown = np.flatnonzero((normals[:, 2] > 0) | both_sides)
-        lit = 0.56 + 0.48 * (normals[shown] @ LIGHT * np.sign(normals[shown, 2])).clip(0)
+        lit = 0.62 + 0.42 * (normals[shown] @ LIGHT * np.sign(normals[shown, 2])).clip(0)
         faces, depths = nearest(self._placed(merged.vertices)[merged.triangles[shown]], *self._size)
         owners = merged.owners[shown]
         shades = np.vstack([(merged.colours[owners] * lit[:, None]).clip(0, 255), [255, 255, 255]]).astype(np.uint8)

@@ -121,7 +121,7 @@ def _toward(points: Array) -> Array:
     spreads, ways = np.linalg.eigh(plan.T @ plan)
     along = np.append(ways[:, 1] if spreads[1] > 1.5 * spreads[0] else [1.0, 0.0], 0.0)
     along, depth = along * np.sign(along[np.abs(along).argmax()]), np.sqrt(spreads[0].clip(0) / spreads[1])
-    return unit(cross(along, UP) + (0.3 + 0.4 * depth) * along + (0.25 + 0.5 * depth) * UP)
+    return unit(cross(along, UP) + (0.2 + 0.55 * depth) * along + (0.12 + 0.65 * depth) * UP)
 
 
 def _width(strokes: Strokes) -> float:

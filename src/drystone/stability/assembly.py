@@ -18,6 +18,7 @@ DENSITY = 2400.0
 FRICTION = 0.84
 GROUND = "ground"
 CONTAINER = "container"
+JOINERS = "\u200c\u200d"  # they do not print, but some scripts need them
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,11 @@ def require_distinct(solids: Sequence[Solid], reserved: Sequence[str] = ()) -> N
     """Refuse two bodies of one name, since results and evidence refer to bodies by name."""
     seen: dict[str, Solid] = {}
     for solid in solids:
-        if not solid.name.isprintable() or solid.name != solid.name.strip() or not solid.name:
+        if (
+            not solid.name.translate(dict.fromkeys(map(ord, JOINERS))).isprintable()
+            or solid.name != solid.name.strip()
+            or not solid.name
+        ):
             raise solid.error("its name is empty, or has a line break or a space at an end", "Rename the body")
         if solid.name in reserved:
             raise solid.error(f"results use the name '{solid.name}' for what holds the stones", "Rename the body")

@@ -24,7 +24,7 @@ from drystone.stability.loads.base import bearing
 from drystone.stability.program import Formulation, solve_balance
 from drystone.stability.statics import Statics
 
-NEAREST = 100  # stones, among which wedging is looked for first
+NEAREST = 130  # stones, among which wedging is looked for first
 SPREAD = 1.2, 2.2  # typical diagonals in plan, within which forces may change: at first, and if that will not do
 _QUICK = Formulation(solver=Clarabel(max_iterations=50, refine=False))
 

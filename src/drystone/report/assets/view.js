@@ -24,14 +24,14 @@ function material(fragment, options = {}) {
       void main() {
         place = position + amount * motion; tint = colour; body = owner;
         seen = (modelViewMatrix * vec4(place, 1.0)).xyz;
-        gl_Position = projectionMatrix * vec4(seen, 1.0); gl_PointSize = ${(7 * devicePixelRatio).toFixed(1)};
+        gl_Position = projectionMatrix * vec4(seen, 1.0); gl_PointSize = ${(11 * devicePixelRatio).toFixed(1)};
       }`,
     fragmentShader: `${shared} void main() { if (dot(section, vec4(place, 1.0)) < 0.0) discard; ${fragment} }`,
     ...options,
   });
 }
 
-const LIT = "(0.56 + 0.48 * max(0.0, dot(normalize(cross(dFdx(seen), dFdy(seen))), vec3(-0.4, 0.62, 0.675))))";
+const LIT = "(0.62 + 0.42 * max(0.0, dot(normalize(cross(dFdx(seen), dFdy(seen))), vec3(-0.4, 0.62, 0.675))))";
 const STONE = material( // a face that is seen from behind stands for the section through its stone
   `vec3 own = abs(body - picked) < 0.5 ? vec3(1.0, 0.78, 0.25) : tint;
    gl_FragColor = vec4(own * (gl_FrontFacing ? ${LIT} : 0.72), 1.0);
@@ -95,7 +95,7 @@ class View {
   resize() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width) return;
-    const half = 1.12 * Math.max(this.data.half[1], (this.data.half[0] * height) / width);
+    const half = 1.16 * Math.max(this.data.half[1], (this.data.half[0] * height) / width);
     Object.assign(this.camera, { top: half, bottom: -half, right: (half * width) / height, left: (-half * width) / height });
     this.camera.updateProjectionMatrix();
     this.renderer.setDrawingBufferSize(width, height, Math.min(2, devicePixelRatio));

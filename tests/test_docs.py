@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,11 @@ def test_the_example_bridge_is_what_the_readme_makes_and_it_carries_its_vehicle(
     assert Path("bridge/job.toml").read_text() == (ROOT / "examples/bridge/job.toml").read_text()
     assert drystone.load("bridge-result").load_factor > 1
     assert drystone.verify("bridge-result")
+
+
+@pytest.mark.parametrize("name", ["cut", "input", "study"])
+def test_a_guides_first_command_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
+    command = re.search(r"```sh\ndrystone (.*)", (ROOT / "docs" / f"{name}.md").read_text("utf-8"))[1]
+    assert main(command.split()) == 0

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from drystone.jobs.selection import Selection as Selection
     from drystone.jobs.shipment import Shipment as Shipment
     from drystone.jobs.shipping import pack_fewest as pack_fewest
+    from drystone.jobs.studies.result import StudyResult as StudyResult
+    from drystone.jobs.studies.studying import study as study
     from drystone.jobs.verifying import Verification as Verification
     from drystone.jobs.verifying import verify as verify
     from drystone.jobs.wall_result import WallResult as WallResult
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
     from drystone.stability.friction import Pyramid as Pyramid
     from drystone.stability.margins import Margin as Margin
     from drystone.stability.verdict import Verdict as Verdict
+    from drystone.variables import Normal as Normal
+    from drystone.variables import Uniform as Uniform
     from drystone.walling.backfill import Backfill as Backfill
     from drystone.walling.craft import Craft as Craft
     from drystone.walling.envelope import Envelope as Envelope
@@ -84,6 +88,9 @@ _MODULES = {
     "jobs.packing": "pack",
     "jobs.shipment": "Shipment",
     "jobs.shipping": "pack_fewest",
+    "jobs.studies.result": "StudyResult",
+    "jobs.studies.studying": "study",
+    "variables": "Normal Uniform",
     "jobs.verifying": "Verification verify",
     "packing.container": "Box",
     "search": "Iterations Progress Seconds",

@@ -7,9 +7,27 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import register_jitable
 
+from drystone.clock import CLOCK
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class _Listener(event.Listener):  # type: ignore[misc]
+    def __init__(self, start: Callable[[], None], end: Callable[[], None]) -> None:
+        self._start, self._end = start, end
+
+    def on_start(self, _: object) -> None:
+        self._start()
+
+    def on_end(self, _: object) -> None:
+        self._end()
+
+
+event.register("numba:compiler_lock", _Listener(CLOCK.hold, CLOCK.release))
+event.register("numba:compile", _Listener(lambda: CLOCK.on_compiling(), lambda: None))
 
 
 def kernel(function: _Function) -> _Function:

@@ -1,10 +1,10 @@
 """What every search is given: a rule for when to stop, and somewhere to report progress."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from drystone.clock import CLOCK
 from drystone.errors import require_positive
 
 
@@ -35,13 +35,13 @@ class Budget:
     """A stop rule that has been started."""
 
     def __init__(self, stop: Stop) -> None:
-        self._stop, self._start = stop, time.monotonic()
+        self._stop, self._start = stop, CLOCK.now()
         self.iterations = 0
 
     @property
     def spent(self) -> float:
         """The share used so far; at 1 the search stops."""
-        used = self.iterations if isinstance(self._stop, Iterations) else time.monotonic() - self._start
+        used = self.iterations if isinstance(self._stop, Iterations) else CLOCK.now() - self._start
         return min(1.0, used / self._stop.limit) if self._stop.limit else 1.0
 
 

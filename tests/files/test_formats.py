@@ -179,12 +179,12 @@ def threemf(objects=None, head=""):
     faces = "".join('<triangle v1="{}" v2="{}" v3="{}"/>'.format(*own) for own in BOX.triangles)
     objects = (
         objects
-        or '<object id="2" name="top"><components><component objectid="1" transform="0 1 0 -1 0 0 0 0 1 0 0 3"/></components></object>'
+        or '<object id="2" name="top"><components>'
+        '<component objectid="1" transform="0 1 0 -1 0 0 0 0 1 0 0 3"/></components></object>'
     )
-    text = f"""{head}<model unit="centimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>
+    return f"""{head}<model unit="centimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>
         <object id="1" name="base"><mesh><vertices>{points}</vertices><triangles>{faces}</triangles></mesh></object>
         {objects}</resources><build><item objectid="1"/><item objectid="2"/></build></model>"""
-    return text
 
 
 def zipped(text):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from drystone import __version__
-from drystone.cli import check, cut, inspect, make, pack, verify, wall
+from drystone.cli import check, cut, inspect, make, pack, study, verify, wall
 from drystone.cli.output import Exit
 from drystone.errors import DrystoneError, InputError
 
@@ -16,6 +16,7 @@ app = App(
     help="Stone held by weight and friction alone.\n\nExit status: 0 yes, 1 no, 2 bad input, 3 undecided.",
     version=__version__,
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 app.command(check.check)
@@ -24,6 +25,7 @@ app.command(wall.wall)
 app.command(cut.cut)
 app.command(make.app)
 app.command(inspect.inspect)
+app.command(study.study)
 app.command(verify.verify)
 
 
@@ -35,6 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(app(arguments, exit_on_error=False) or Exit.YES)
     except CycloptsError:  # it has printed its message
         return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        print("drystone: interrupted. Any earlier result is as it was.", file=sys.stderr)
+        return Exit.INTERRUPTED
     except DrystoneError as error:
         print(f"drystone: {error}", file=sys.stderr)
         return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNDECIDED

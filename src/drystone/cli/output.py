@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from drystone.clock import CLOCK
 from drystone.search import OnProgress, Progress, ignore
 
 PATIENCE = 5.0  # seconds between lines of progress in a log
@@ -18,6 +20,7 @@ class Exit(IntEnum):
     NO = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    INTERRUPTED = 130
 
 
 def exit_for(verdict: str | None) -> Exit:
@@ -35,6 +38,18 @@ def deliver(result: Any, folder: Path, exports: Sequence[str] | None, *, json: b
 
 @contextmanager
 def progress(quiet: bool) -> Iterator[OnProgress]:
+    """It also shows the compiling of a first run."""
+    compiled, before = count(1), CLOCK.on_compiling
+    with _shown(quiet) as report:
+        CLOCK.on_compiling = lambda: report(Progress("Compiling, this once:", 0.0, f"part {next(compiled)}"))
+        try:
+            yield report
+        finally:
+            CLOCK.on_compiling = before
+
+
+@contextmanager
+def _shown(quiet: bool) -> Iterator[OnProgress]:
     """A bar on a terminal, and now and then a line in a log. Both go to standard error."""
     if quiet:
         yield ignore
@@ -53,6 +68,6 @@ def progress(quiet: bool) -> Iterator[OnProgress]:
             nonlocal last
             if time.monotonic() - last > PATIENCE:
                 last = time.monotonic()
-                print(f"{now.stage} {now.done:.0%} {now.detail}".rstrip(), file=sys.stderr)
+                print(*filter(None, (now.stage, f"{now.done:.0%}" * bool(now.done), now.detail)), file=sys.stderr)
 
         yield log

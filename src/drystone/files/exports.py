@@ -10,7 +10,7 @@ from drystone.files.formats.compas import compas_text
 from drystone.files.formats.gltf import glb_bytes
 from drystone.files.formats.obj import obj_text
 from drystone.files.tables import csv_text
-from drystone.files.writing import write_files
+from drystone.files.writing import write_file
 from drystone.geometry.solid import Solid
 
 Export: TypeAlias = Literal["glb", "3dm", "compas"]
@@ -33,7 +33,7 @@ def export_files(exhibit: Exhibit, exports: Sequence[Export] | None) -> dict[str
 
 def export(exhibit: Exhibit, path: Path) -> None:
     """One file, in the format that its suffix names."""
-    write_files(path.parent, {path.name: _content(exhibit, path)})
+    write_file(path, _content(exhibit, path))
 
 
 def _content(exhibit: Exhibit, path: Path) -> str | bytes:

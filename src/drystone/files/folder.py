@@ -11,23 +11,23 @@ from pydantic import ValidationError
 from drystone.errors import InputError, listing
 from drystone.files.exports import BODIES, NAMES
 from drystone.files.formats.obj import obj_text, read_obj
-from drystone.files.records import RECORDS, AnyRecord, ResultRecord, SummaryRecord
+from drystone.files.records import RECORDS, AnyRecord, ResultRecord
 from drystone.files.schema import FORMAT
 from drystone.files.sources import is_result
 from drystone.files.text import read_text
-from drystone.files.writing import write_files
+from drystone.files.writing import Files, recover, write_files
 from drystone.geometry.solid import Solid
 
 RESULT, MODEL, BOUNDARY, REPORT = "result.json", "model.obj", "boundary.obj", "report.html"
 LOADING, LEFTOVERS, STAGES = "loading.csv", "leftovers.csv", "stages.npz"
 PIECES, CUTS, CUTS_DXF, FRACTURES = "pieces.csv", "cuts.csv", "cuts.dxf", "fractures.obj"
-PICTURE = "picture.png"
+PICTURE, PLOT, RUNS = "picture.png", "plot.svg", "runs.csv"
 SHEET, SHEET_PAGES = "build-sheet.csv", "build-sheet.html"
 _FIGURES = ("load-factor", "tilt", "least-friction", "least-thrust", "greatest-thrust", "movement")
 _JOINTS = ["joints.csv", "reactions.csv"]
 _JOINTS += [f"joints-{figure}{flow}.csv" for figure in _FIGURES for flow in ("", "-without-dilatancy")]
 _OWN: tuple[str, ...] = (RESULT, MODEL, BOUNDARY, REPORT, LOADING, LEFTOVERS, STAGES, SHEET, SHEET_PAGES, *_JOINTS)
-_OWN += (PIECES, CUTS, CUTS_DXF, FRACTURES, PICTURE, BODIES, *NAMES.values())
+_OWN += (PIECES, CUTS, CUTS_DXF, FRACTURES, PICTURE, PLOT, RUNS, BODIES, *NAMES.values())
 _AGAIN = "Restore the folder from a copy, or run the job again"
 
 
@@ -39,6 +39,7 @@ class Folder(NamedTuple):
 
 def require_room(path: Path) -> None:
     """Refuse a place where saving would overwrite anything but an earlier result."""
+    _recovered(path)
     if path.exists() and not path.is_dir():
         raise InputError("it is a file, not a folder", "Choose another place for the result", file=path)
     if (taken := [name for name in _OWN if (path / name).exists()]) and not _holds_result(path):
@@ -46,12 +47,9 @@ def require_room(path: Path) -> None:
         raise InputError(problem, "Choose another folder, so that nothing is overwritten", file=path)
 
 
-def write_folder(path: Path, folder: Folder, others: Mapping[str, str | bytes]) -> None:
-    require_room(path)
-    files: dict[str, str | bytes] = {MODEL: obj_text(folder.solids), **others}
-    if folder.boundary:
-        files[BOUNDARY] = obj_text([folder.boundary])
-    _replace(path, folder.record, files)
+def files_of(folder: Folder, others: Mapping[str, str | bytes]) -> Files:
+    boundary = {BOUNDARY: obj_text([folder.boundary])} if folder.boundary else {}
+    return {MODEL: obj_text(folder.solids), **boundary, **others, RESULT: _json(folder.record)}
 
 
 def inner_folders(path: Path, record: AnyRecord) -> list[Path]:
@@ -61,30 +59,31 @@ def inner_folders(path: Path, record: AnyRecord) -> list[Path]:
     return [path / f"stock-{k + 1}" for k in range(record.stocks)] if record.job == "selection" else []
 
 
-def write_summary(path: Path, record: SummaryRecord, files: Mapping[str, str | bytes]) -> list[Path]:
-    """The summary alone, once it is known that every inner folder has room too. Returns those."""
-    for own in (path, *inner_folders(path, record)):
+def write_result(path: Path, record: AnyRecord, files: Mapping[str, str | bytes], inner: Sequence[Files] = ()) -> None:
+    """Replace any earlier result, with its inner folders, all at once."""
+    folders, earlier = inner_folders(path, record), list[Path]()
+    for own in (path, *folders):
         require_room(own)
-    _replace(path, record, files)
-    return inner_folders(path, record)
-
-
-def _replace(path: Path, record: AnyRecord, files: Mapping[str, str | bytes]) -> None:
-    """Write the files, and clear away what is left of the earlier result."""
-    earlier = set[Path]()
     with suppress(InputError):
-        earlier.update(inner_folders(path, read_record(path)) if any(path.glob("*-1")) else ())
-    write_files(path, {**files, RESULT: record.model_dump_json(exclude_unset=True) + "\n"})
-    for stale in set(_OWN) - {*files, RESULT}:
-        (path / stale).unlink(missing_ok=True)
-    for own in filter(_holds_result, earlier - set(inner_folders(path, record))):
-        for stale in _OWN:
-            (own / stale).unlink(missing_ok=True)
-        with suppress(OSError):  # it holds someone's files
+        earlier += filter(_holds_result, inner_folders(path, read_record(path)) if any(path.glob("*-1")) else ())
+    nested = {
+        f"{own.name}/{name}": content
+        for own, held in zip(folders, inner, strict=True)
+        for name, content in held.items()
+    }
+    stale = [f"{start}{name}" for start in ("", *(f"{own.name}/" for own in earlier)) for name in _OWN]
+    write_files(path, {**nested, **files, RESULT: files.get(RESULT) or _json(record)}, stale)
+    for own in earlier:
+        with suppress(OSError):  # it is in use, or holds someone's files
             own.rmdir()
 
 
+def _json(record: AnyRecord) -> str:
+    return record.model_dump_json(exclude_unset=True) + "\n"
+
+
 def read_record(path: Path) -> AnyRecord:
+    _recovered(path)
     if not (path / RESULT).is_file():
         raise InputError(f"it holds no {RESULT}", "Name a folder that a drystone job has written", file=path)
     return _record(path / RESULT)
@@ -104,6 +103,13 @@ def read_folder(path: Path, record: ResultRecord) -> Folder:
 def damaged(problem: str) -> InputError:
     """The error for a record that is well formed, but does not hold together."""
     return InputError(problem, _AGAIN, file=RESULT)
+
+
+def _recovered(path: Path) -> None:
+    """A save that was killed has taken `result.json` away, and can be undone."""
+    if not (path / RESULT).exists():
+        with suppress(OSError, ValueError):
+            recover(path)
 
 
 def _holds_result(path: Path) -> bool:

@@ -36,14 +36,9 @@ _REMEDIES = {
 def read_job(path: Location) -> Job:
     """Read a job file. The model's paths in it are taken from the file's own folder."""
     path = Path(path)
-    text = re.sub(r"(?<=[=,\[])\xa0+|\xa0+(?=[=,\]])", " ", read_text(path))  # pasted no-break spaces
+    table = read_toml(path)
     try:
-        data = _tidied(tomllib.loads(text), Job, "")
-        job = TypeAdapter(Job).validate_python(data | {"source": str(path)})
-    except tomllib.TOMLDecodeError as error:
-        problem, _, place = str(error).rstrip(")").partition(" (at ")
-        remedy = "Put text, and numbers with units, in straight quotes; write decimals with a point, and paths with /"
-        raise InputError(f"it is not TOML ({problem.lower()})", remedy, file=path, item=place) from None
+        job = TypeAdapter(Job).validate_python(_tidied(table, Job, "") | {"source": str(path)})
     except InputError as error:
         raise error.within(path) from None
     except ValidationError as error:
@@ -51,11 +46,25 @@ def read_job(path: Location) -> Job:
     return dataclasses.replace(job, model=tuple(str(path.parent / name.replace("\\", "/")) for name in job.model))
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    text = re.sub(r"(?<=[=,\[])\xa0+|\xa0+(?=[=,\]])", " ", read_text(path))  # pasted no-break spaces
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        problem, _, place = str(error).rstrip(")").partition(" (at ")
+        remedy = "Put text, and numbers with units, in straight quotes; write decimals with a point, and paths with /"
+        raise InputError(f"it is not TOML ({problem.lower()})", remedy, file=path, item=place) from None
+
+
+def plain_key(key: str) -> str:
+    return re.sub(r"[-\s]+", "_", key.strip().lower())
+
+
 def _tidied(table: dict[str, Any], kind: type, place: str) -> dict[str, Any]:
     """Keys in any letter case, units converted, and a lone entry where a list of them is expected."""
     types, tidy = {field.name: field.type for field in dataclasses.fields(kind) if field.name != "source"}, {}
     for given, value in table.items():
-        key = re.sub(r"[-\s]+", "_", given.strip().lower())
+        key = plain_key(given)
         here = f"{place}.{key}".lstrip(".")
         if key not in types or key in tidy:
             raise InputError(
@@ -74,7 +83,7 @@ def _tidied(table: dict[str, Any], kind: type, place: str) -> dict[str, Any]:
         elif isinstance(value, bool) and types[key] is not bool:
             raise InputError(f"it cannot be {str(value).lower()}", "Give it a value, or leave it out", item=here)
         elif key in _UNITS:
-            value = _converted(value, _UNITS[key], here)
+            value = converted(value, _UNITS[key], here)
         tidy[key] = value
     return tidy
 
@@ -88,9 +97,9 @@ def _instead(key: str, known: dict[str, Any]) -> str:
     return f"Write '{near[0]}' if that is meant" if near else f"Choose from {', '.join(known)}"
 
 
-def _converted(value: Any, units: dict[str, float], place: str) -> Any:
+def converted(value: Any, units: dict[str, float], place: str) -> Any:
     if isinstance(value, list):
-        return [_converted(part, units, place) for part in value]
+        return [converted(part, units, place) for part in value]
     return parse_quantity(value, units, place) if isinstance(value, str) else value
 
 

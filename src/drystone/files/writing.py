@@ -1,29 +1,64 @@
-"""Writing that leaves what was there whole if it fails."""
+"""Writing that leaves what was there whole if it fails, is interrupted or is killed."""
 
-import contextlib
+import json
 import os
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeAlias
 
 from drystone.errors import InputError
 
+Files: TypeAlias = dict[str, str | bytes]
 
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    """Write every file under a temporary name, and only then rename them, in the order given."""
-    drafts = {name: folder / f".{name}.{os.getpid()}.part" for name in files}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            drafts[name].write_bytes(content.encode() if isinstance(content, str) else content)
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
-    except OSError as error:
-        remedy = "Choose another folder, free some space, or close the programs that have its files open"
-        raise InputError(f"it cannot be written ({error.strerror})", remedy, file=folder) from None
-    finally:
-        for draft in drafts.values():
-            with contextlib.suppress(OSError):
+WORK = ".drystone-saving"  # holds `new` and `old`; and while files are being exchanged, the list of the new ones
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    with explained(path):
+        try:
+            _write(draft, content)
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
                 draft.unlink()
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes], stale: Iterable[str] = ()) -> None:
+    """All or none, and with them the `stale` ones go. The last file is away for as long as the others change."""
+    work = folder / WORK
+    with explained(folder):
+        recover(folder)
+        try:
+            for name, content in files.items():
+                _write(work / "new" / name, content)
+            _write(work / "draft", json.dumps(list(files)))
+            _move(work / "draft", work / "list")
+            for name in (own for own in (*reversed(list(files)), *stale) if (folder / own).is_file()):
+                _move(folder / name, work / "old" / name)
+            for name in files:
+                _move(work / "new" / name, folder / name)
+            (work / "list").unlink()
+        finally:
+            recover(folder)
+
+
+def recover(folder: Path) -> None:
+    """Undo an exchange that was not finished. This too may be cut short and begun again."""
+    work = folder / WORK
+    if not work.is_dir() or work.is_symlink():
+        return
+    if (work / "list").is_file():
+        names = json.loads((work / "list").read_text(encoding="utf-8"))
+        for name in (own for own in reversed(names) if _within(folder, own) and not (work / "new" / own).exists()):
+            _move(folder / name, work / "new" / name)
+        old = {path.relative_to(work / "old").as_posix() for path in (work / "old").rglob("*") if path.is_file()}
+        for name in (own for own in sorted(old, key=lambda own: own in names[-1:]) if _within(folder, own)):
+            _move(work / "old" / name, folder / name)
+        (work / "list").unlink()
+    shutil.rmtree(work, ignore_errors=True)
 
 
 def write_new_files(folder: Path, files: Mapping[str, str]) -> None:
@@ -32,3 +67,27 @@ def write_new_files(folder: Path, files: Mapping[str, str]) -> None:
         if (folder / name).is_file() and (folder / name).read_bytes() != text.encode():
             raise InputError("it exists, and differs", "Delete it, or choose another --out", file=folder / name)
     write_files(folder, files)
+
+
+def _within(folder: Path, name: str) -> bool:
+    own = (folder, folder / WORK / "new", folder / WORK / "old")
+    return all((start / name).resolve().is_relative_to(folder.resolve()) for start in own)
+
+
+def _write(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = "Choose another folder, free some space, or close the programs that have its files open"
+        raise InputError(f"it cannot be written ({error.strerror})", remedy, file=path) from None

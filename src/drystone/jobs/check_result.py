@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,10 @@ import numpy as np
 from drystone.arrays import Array
 from drystone.errors import count
 from drystone.files.exhibit import Exhibit
-from drystone.files.exports import Export
-from drystone.files.folder import Folder, write_folder
-from drystone.files.model import Location
+from drystone.files.folder import Folder
 from drystone.files.schema import FORMAT, CheckRecord
 from drystone.files.tables import csv_text
+from drystone.files.writing import Files
 from drystone.geometry.solid import Overlap
 from drystone.jobs.exhibits import check_exhibit
 from drystone.jobs.margin_records import (
@@ -166,13 +164,12 @@ class CheckResult(Presented):
             fields["movement"] = state_fields(self.movement)
         return CheckRecord.model_validate(fields)
 
-    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
-        """Write the result folder. An earlier result there is replaced. By default it has every export."""
-        files = self._shown(exports) | {"reactions.csv": csv_text(*reaction_table(self.states)[1:])}
+    def _folder(self) -> tuple[Folder, Files]:
+        files: Files = {"reactions.csv": csv_text(*reaction_table(self.states)[1:])}
         for name, joints in self.joints_at.items():
             stem = "joints" if name == "verdict" else f"joints-{name.replace(' ', '-')}"
             files[f"{stem}.csv"] = csv_text(*joint_table(joints)[1:])
-        write_folder(Path(folder), Folder(self.record(), [body.solid for body in self.bodies]), files)
+        return Folder(self.record(), [body.solid for body in self.bodies]), files
 
     def _exhibited(self) -> Exhibit:
         return check_exhibit(self)

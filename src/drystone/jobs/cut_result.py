@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,13 +21,12 @@ from drystone.errors import count
 from drystone.files.cut_drawing import dxf_text
 from drystone.files.cut_schema import CutRecord
 from drystone.files.exhibit import Exhibit
-from drystone.files.exports import Export
-from drystone.files.folder import CUTS, CUTS_DXF, FRACTURES, PIECES, Folder, write_folder
+from drystone.files.folder import CUTS, CUTS_DXF, FRACTURES, PIECES, Folder
 from drystone.files.formats.obj import obj_text
-from drystone.files.model import Location
 from drystone.files.raw import RawMesh
 from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
+from drystone.files.writing import Files
 from drystone.geometry.solid import BOX_TRIANGLES, Solid
 from drystone.jobs.exhibits import cut_exhibit
 from drystone.jobs.presented import Presented
@@ -226,16 +224,15 @@ class CutResult(Presented):
         }
         return CutRecord.model_validate(fields | asdict(self.saw) | {name: getattr(self, name) for name in own})
 
-    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
-        """Write the result folder. An earlier result there is replaced. By default it has every export."""
+    def _folder(self) -> tuple[Folder, Files]:
         faces = zip((cut.stage for cut in self.cuts), self.cut_faces(), strict=True)
-        files = self._shown(exports) | {PIECES: csv_text(*self.piece_list()[1:]), CUTS: csv_text(*self.cut_list()[1:])}
+        files: Files = {PIECES: csv_text(*self.piece_list()[1:]), CUTS: csv_text(*self.cut_list()[1:])}
         files[CUTS_DXF] = dxf_text(faces, self.solids, self.stock.diagonal)
         if self.fractures:
             files[FRACTURES] = obj_text(
                 RawMesh(f"fracture_{k}", f.vertices, f.triangles) for k, f in enumerate(self.fractures, 1)
             )
-        write_folder(Path(folder), Folder(self.record(), self.solids, self.stock), files)
+        return Folder(self.record(), self.solids, self.stock), files
 
     def _exhibited(self) -> Exhibit:
         return cut_exhibit(self)

@@ -24,7 +24,6 @@ from drystone.cutting.pieces import NOTHING, SLACK, freed
 from drystone.cutting.risk import sampled
 from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import in_frame, replayed
-from drystone.cutting.warm_up import warm_up
 from drystone.cutting.worth import Best, sawable
 from drystone.errors import DrystoneError, require_choice, require_positive
 from drystone.geometry.solid import Solid
@@ -93,8 +92,6 @@ def cut(
         return _result(best, own, bound, solid, flaws, density)
 
     with ThreadPoolExecutor(search.workers) as pool:
-        on_progress(Progress("Loading the search", 0.0))
-        warm_up()
         choices = benches(solid, flaws, saw, direction, unturned)
         pace, sound = Pace.of(search, pool), sound_volume(solid, flaws)
         sawn = free = Best(choices[0], market, NOTHING)

@@ -15,7 +15,7 @@ STRAY = 0.1  # of a typical diagonal: an interface further from a body is no bea
 
 
 def stored_contacts(assembly: Assembly, stored: Sequence[Stored]) -> tuple[Contacts, str]:
-    """With a note on how true they are. A support is always a contact's `a`, and an outline runs anticlockwise about its normal."""
+    """With a note on how true they are. A support is always a contact's `a`, and an outline runs anticlockwise."""
     from drystone.stability.surfaces import ASKEW, normal_errors
 
     source, parts = assembly.solids[0].source, []

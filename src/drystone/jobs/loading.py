@@ -15,9 +15,10 @@ from drystone.jobs.cut_result import CutResult
 from drystone.jobs.pack_result import PackResult, pack_result_from
 from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
+from drystone.jobs.studies.result import StudyResult
 from drystone.jobs.wall_result import WallResult, wall_result_from
 
-Result: TypeAlias = CheckResult | PackResult | WallResult | CutResult | Shipment | Selection
+Result: TypeAlias = CheckResult | PackResult | WallResult | CutResult | Shipment | Selection | StudyResult
 _Inner = TypeVar("_Inner", PackResult, CutResult)
 
 
@@ -35,6 +36,8 @@ def result_from(path: Path, record: AnyRecord) -> Result:
         return wall_result_from(record, read_folder(path, record), path)
     if record.job == "cut":
         return cut_result_from(record, read_folder(path, record), path)
+    if record.job == "study":
+        return StudyResult(record.of, tuple(record.runs), tuple(record.notes))
     if record.job == "selection":
         products = tuple(Product(**own.model_dump()) for own in record.catalogue)
         return Selection(tuple(_inner(path, record, CutResult)), record.passed_over, products, tuple(record.notes))

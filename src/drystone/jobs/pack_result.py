@@ -1,20 +1,18 @@
 """What `pack` returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from drystone.arrays import Array, norm
 from drystone.errors import count, listing
 from drystone.files.exhibit import Exhibit
-from drystone.files.exports import Export
-from drystone.files.folder import LOADING, Folder, damaged, write_folder
-from drystone.files.model import Location
+from drystone.files.folder import LOADING, Folder, damaged
 from drystone.files.schema import FORMAT, PackRecord
 from drystone.files.tables import csv_text
+from drystone.files.writing import Files
 from drystone.geometry.solid import Solid
 from drystone.jobs.exhibits import pack_exhibit
 from drystone.jobs.margin_records import state_fields, state_from
@@ -194,10 +192,9 @@ class PackResult(Presented):
         }
         return PackRecord.model_validate(fields)
 
-    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
-        """Write the result folder. An earlier result there is replaced. By default it has every export."""
-        files = self._shown(exports) | {LOADING: csv_text(*self.loading_list()[1:])}
-        write_folder(Path(folder), Folder(self.record(), self.solids, self.boundary), files)
+    def _folder(self) -> tuple[Folder, Files]:
+        files: Files = {LOADING: csv_text(*self.loading_list()[1:])}
+        return Folder(self.record(), self.solids, self.boundary), files
 
     def _exhibited(self) -> Exhibit:
         return pack_exhibit(self)

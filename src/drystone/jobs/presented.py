@@ -7,8 +7,9 @@ from pathlib import Path
 
 from drystone.files.exhibit import Exhibit
 from drystone.files.exports import Export, export, export_files
-from drystone.files.folder import PICTURE, REPORT
+from drystone.files.folder import PICTURE, REPORT, Folder, files_of, write_result
 from drystone.files.model import Location
+from drystone.files.writing import Files
 from drystone.report.page import Report, framed, page, view_of
 from drystone.report.scene import Scene
 
@@ -19,6 +20,20 @@ class Presented(ABC):
 
     @abstractmethod
     def _reported(self) -> Report: ...
+
+    @abstractmethod
+    def _folder(self) -> tuple[Folder, Files]:
+        """What the result folder holds beside the report and the exports."""
+
+    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
+        """Write the result folder. An earlier result there is replaced. By default it has every export."""
+        own, others = self._folder()
+        write_result(Path(folder), own.record, files_of(own, self._shown(exports) | others))
+
+    def files(self, exports: Sequence[Export] | None = None) -> Files:
+        """The content of the result folder, by name."""
+        own, others = self._folder()
+        return files_of(own, self._shown(exports) | others)
 
     def html(self) -> str:
         """The report: one page that opens offline."""

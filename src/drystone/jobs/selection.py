@@ -10,7 +10,7 @@ from drystone.cutting.catalogue import Product
 from drystone.errors import count
 from drystone.files.cut_schema import SelectionRecord
 from drystone.files.exports import Export
-from drystone.files.folder import PIECES, REPORT, write_summary
+from drystone.files.folder import PIECES, REPORT, write_result
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
@@ -80,8 +80,7 @@ class Selection:
         lists, files = [plan.piece_list() for plan in self.plans], {REPORT: self.html()}
         if rows := [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]:
             files[PIECES] = csv_text(["stock", *lists[0].columns], rows)
-        for plan, path in zip(self.plans, write_summary(Path(folder), self.record(), files), strict=True):
-            plan.save(path, exports)
+        write_result(Path(folder), self.record(), files, [plan.files(exports) for plan in self.plans])
 
     def html(self) -> str:
         """The summary's report. Each plan has one of its own."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drystone.errors import count
 from drystone.files.exports import Export
-from drystone.files.folder import LOADING, REPORT, write_summary
+from drystone.files.folder import LOADING, REPORT, write_result
 from drystone.files.model import Location
 from drystone.files.schema import FORMAT, ShipmentRecord
 from drystone.files.tables import csv_text
@@ -66,8 +66,7 @@ class Shipment:
     def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
         """Write a result folder for each container, and a summary beside them."""
         files = {LOADING: csv_text(*self.loading_list()[1:]), REPORT: self.html()}
-        for own, path in zip(self.containers, write_summary(Path(folder), self.record(), files), strict=True):
-            own.save(path, exports)
+        write_result(Path(folder), self.record(), files, [own.files(exports) for own in self.containers])
 
     def loading_list(self) -> Table:
         lists = [own.loading_list() for own in self.containers]

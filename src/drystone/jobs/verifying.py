@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from drystone.errors import count, listing
+from drystone.errors import InputError, count, listing
 from drystone.files.folder import inner_folders, read_folder, read_record
 from drystone.files.model import Location
 from drystone.files.schema import CheckRecord, PackRecord, WallRecord
@@ -54,6 +54,10 @@ def verify(folder: Location) -> Verification:
     path = Path(folder)
     record = read_record(path)
     result = result_from(path, record)
+    if record.job == "study":
+        raise InputError(
+            "a study keeps figures, and no evidence", "Save one run of it with --run, and verify that", file=path
+        )
     if isinstance(result, Shipment | Selection):
         inner = [
             f"{own.name.replace('-', ' ').title()}: {fault}"
@@ -66,6 +70,7 @@ def verify(folder: Location) -> Verification:
         faults = list(cut_faults(result)) or list(misstated_figures(record, result, read_folder(path, record).solids))
         return Verification(result, tuple(faults))
     assert isinstance(record, CheckRecord | PackRecord | WallRecord)
+    assert isinstance(result, CheckResult | PackResult | WallResult)
     if isinstance(result, PackResult):
         faults = [*pack_faults(result), *approach_faults(result)]
     elif isinstance(result, WallResult):

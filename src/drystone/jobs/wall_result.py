@@ -1,6 +1,6 @@
 """What `wall` returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +9,11 @@ import numpy as np
 
 from drystone.errors import count
 from drystone.files.exhibit import Exhibit
-from drystone.files.exports import Export
-from drystone.files.folder import LEFTOVERS, SHEET, SHEET_PAGES, STAGES, Folder, damaged, write_folder
-from drystone.files.model import Location
+from drystone.files.folder import LEFTOVERS, SHEET, SHEET_PAGES, STAGES, Folder, damaged
 from drystone.files.schema import FORMAT, WallRecord
 from drystone.files.stages import read_stages, stages_bytes
 from drystone.files.tables import csv_text
+from drystone.files.writing import Files
 from drystone.geometry.solid import Solid
 from drystone.jobs.exhibits import wall_exhibit
 from drystone.jobs.margin_records import margin_fields, margin_from
@@ -165,16 +164,14 @@ class WallResult(Presented):
         }
         return WallRecord.model_validate(fields)
 
-    def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
-        """Write the result folder. An earlier result there is replaced. By default it has every export."""
-        files: dict[str, str | bytes] = {
-            **self._shown(exports),
+    def _folder(self) -> tuple[Folder, Files]:
+        files: Files = {
             SHEET: csv_text(*self.build_sheet()[1:]),
             SHEET_PAGES: sheet_pages(self.summary(), self._entries, self._courses),
             LEFTOVERS: csv_text(["stone", "why"], self.unplaced.items()),
             STAGES: stages_bytes(self.stages),
         }
-        write_folder(Path(folder), Folder(self.record(), self.solids, self.envelope.solid), files)
+        return Folder(self.record(), self.solids, self.envelope.solid), files
 
     def _exhibited(self) -> Exhibit:
         return wall_exhibit(self)

@@ -1,6 +1,5 @@
 """Build a wall one stone at a time. Where there is time, several versions go on side by side, as a beam."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array, Bools, Ints
+from drystone.clock import CLOCK
 from drystone.search import Budget, Iterations, Progress, Search
 from drystone.walling.choice import finalists
 from drystone.walling.site import PITCH, Site
@@ -172,7 +172,7 @@ class _Pacer:
 
     def __init__(self, search: Search) -> None:
         self._search, self._budget, self._effort, self._rounds = search, Budget(search.stop), float(LEAST), 0
-        self._last = time.monotonic()
+        self._last = CLOCK.now()
 
     def effort(self, version: Version, last: int) -> int:
         work, stop, site = version.work, self._search.stop, version.work.yard.site
@@ -184,7 +184,7 @@ class _Pacer:
         self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))
         if isinstance(stop, Iterations):
             return ITERATION * stop.limit
-        took, self._last = time.monotonic() - self._last, time.monotonic()
+        took, self._last = CLOCK.now() - self._last, CLOCK.now()
         wanted = (1 - self._budget.spent) * stop.limit / rounds
         change = np.clip(wanted / took, 0.3, 6.0) ** 0.6 if self._rounds > 1 else max(1.0, 10 * wanted)
         self._effort = float(np.clip(self._effort * change, LEAST, MOST))

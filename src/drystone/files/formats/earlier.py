@@ -12,6 +12,8 @@ from drystone.stability.assembly import ground_under
 
 def read_result(path: Path) -> RawFile:
     record = read_record(path)
+    if record.job == "study":
+        raise InputError("it holds a study, and no model", "Save one run of it with --run", file=path)
     if record.job == "shipment" or record.job == "selection":
         inner = listing([own.name for own in inner_folders(path, record)])
         raise InputError("it holds several results", f"Name one of them: {inner}", file=path)

@@ -1,0 +1,1 @@
+"""One job, run many times over a grid or a sample of its inputs."""

@@ -1,0 +1,135 @@
+"""One run of a study, as a worker makes it."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from drystone.cutting.fractures import Fracture, Plane
+from drystone.errors import DrystoneError, InputError, listing, require_positive
+from drystone.files.model import Model
+from drystone.files.study_schema import RunRecord
+from drystone.geometry.solid import Solid
+from drystone.geometry.tolerance import Tolerance
+from drystone.jobs.check_result import CheckResult
+from drystone.jobs.checking import check
+from drystone.jobs.cut_result import CutResult
+from drystone.jobs.cutting import cut
+from drystone.jobs.pack_result import PackResult
+from drystone.jobs.packing import pack
+from drystone.jobs.wall_result import WallResult
+from drystone.jobs.walling import Waller, wall
+from drystone.search import Iterations
+from drystone.stability.assembly import Body
+from drystone.variables import Case
+
+Name: TypeAlias = Literal["check", "pack", "wall", "cut"]
+Single: TypeAlias = CheckResult | PackResult | WallResult | CutResult
+
+JOBS: dict[Name, Callable[..., Single]] = {"check": check, "pack": pack, "wall": wall, "cut": cut}
+DISTURBED = {
+    "check": ("thickness", "scan_noise"),
+    "pack": ("scan_noise",),
+    "wall": ("scan_noise",),
+    "cut": ("fracture_shift",),
+}
+ITERATIONS = 5
+NOISE_GAP = 6  # deviations of the noise, within which surfaces touch
+
+
+@dataclass(frozen=True)
+class Trial:
+    job: Name
+    inputs: tuple[Any, ...]
+    options: Mapping[str, Any]
+
+    def require_known(self, case: Case) -> None:
+        """Each option must be one of the job's, and no word where a number belongs."""
+        functions: list[Callable[..., Any]] = [JOBS[self.job], *([Waller] if self.job == "wall" else [])]
+        parameters = (own for function in functions for own in inspect.signature(function).parameters.values())
+        kinds = {own.name: str(own.annotation) for own in parameters if own.kind is own.KEYWORD_ONLY}
+        kinds = {name: kind for name, kind in kinds.items() if name not in ("workers", "on_progress")}
+        kinds |= dict.fromkeys(DISTURBED[self.job], "float")
+        for name, value in (*self.options.items(), *case.values.items()):
+            if name not in kinds:
+                nearest = listing(get_close_matches(name, kinds, len(kinds), cutoff=0))
+                raise InputError(f"{self.job} has no such option", f"Choose from {nearest}", item=name)
+            if isinstance(value, str) and not any(
+                own in kinds[name] for own in ("Literal", "Sequence[str]", "Iterable[str]")
+            ):
+                raise InputError(f"'{value}' is not possible", "Give a number, or true or false", item=name)
+
+    def result(self, case: Case) -> Single:
+        """The whole result of one run, with its evidence."""
+        options, (first, *rest), random = {**self.options, **case.values}, self.inputs, np.random.default_rng(case.seed)
+        if "thickness" in options:
+            if not (shape := options.get("job") and (options["job"].arch or options["job"].dome)):
+                raise InputError(
+                    "it needs a generated arch or dome", "Use the job.toml that `drystone make` wrote", item="thickness"
+                )
+            require_positive("thickness", share := options.pop("thickness"))
+            first = shape.solids(share)
+        if noise := options.pop("scan_noise", 0):
+            require_positive("scan noise", noise)
+            if self.job == "check" and not options.get("gap"):
+                given = options.get("job") and options["job"].gap
+                options["gap"] = given or max(NOISE_GAP * noise, Tolerance.of(map(_solid, first)).gap)
+            first = _roughened(first, noise, random)
+        if shift := options.pop("fracture_shift", 0):
+            require_positive("fracture shift", shift)
+            rest[1:] = [[_shifted(own, random.normal(0, shift, 3)) for own in fractures] for fractures in rest[1:]]
+        searching = {"stop": Iterations(ITERATIONS), "seed": case.seed, "workers": 1} if self.job != "check" else {}
+        return JOBS[self.job](first, *rest, **searching | options)
+
+    def __call__(self, case: Case) -> RunRecord:
+        try:
+            result = self.result(case)
+        except DrystoneError as error:
+            return RunRecord(values=case.values, seed=case.seed, problem=str(error))
+        figures = {name: "unbounded" if own and math.isinf(own) else own for name, own in _figures(result).items()}
+        return RunRecord.model_validate(
+            case._asdict() | {"verdict": result.verdict and result.verdict.value, "figures": figures}
+        )
+
+
+def _solid(body: Solid | Body) -> Solid:
+    return body.solid if isinstance(body, Body) else body
+
+
+def _roughened(bodies: Sequence[Solid | Body], deviation: float, random: np.random.Generator) -> Sequence[Solid | Body]:
+    solids = [replace(own, vertices=random.normal(own.vertices, deviation)) for own in map(_solid, bodies)]
+    if isinstance(bodies, Model):
+        return replace(bodies, solids=tuple(solids))
+    return [
+        replace(body, solid=own) if isinstance(body, Body) else own for body, own in zip(bodies, solids, strict=True)
+    ]
+
+
+def _shifted(fracture: Fracture, shift: np.ndarray) -> Fracture:
+    if isinstance(fracture, Plane):
+        return replace(fracture, centre=tuple((fracture.centre + shift).tolist()))
+    return replace(fracture, vertices=fracture.vertices + shift)
+
+
+def _figures(result: Single) -> dict[str, float | None]:
+    """The one that matters most comes first."""
+    if isinstance(result, CheckResult):
+        return {margin.kind: margin.value for margin in result.margins}
+    if isinstance(result, PackResult):
+        return {
+            "packing density": result.density,
+            "placed": len(result.placements),
+            "used height (m)": result.used_height,
+        }
+    if isinstance(result, WallResult):
+        return {"fill": result.fill, "tilt": result.tilt_degrees, "laid": len(result.placements)}
+    return {
+        "revenue": result.revenue,
+        "yield": result.volume_yield,
+        "pieces": len(result.pieces),
+        "short": sum(result.short.values()),
+    }

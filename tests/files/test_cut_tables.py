@@ -39,6 +39,11 @@ def test_a_price_list_reads_alike_however_it_is_saved(tmp_path, text, encoding):
     assert alike(read_catalogue(written(tmp_path, text, encoding))) == alike(CLEAN)
 
 
+def test_an_id_beside_a_name_a_currency_and_a_row_of_totals(tmp_path):
+    text = "ID,Name,L,W,H,Price EUR/t\n17,block,2,1,1,90\n,Total,2,1,1,90"
+    assert read_catalogue(written(tmp_path, text)) == (Product("block", 2, 1, 1, 90, per="t"),)
+
+
 def workbook(tmp_path, price):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])

@@ -118,12 +118,11 @@ class Guillotine:
         most = math.exp(random.uniform(math.log(2), math.log(4 + 1.5 * pieces.number)))
         regions = list(partition(self._whole._replace(pieces=pieces), most, bench, random))
         chosen = random.permutation(len(regions))[:REGIONS].tolist()
-        chosen *= -(-2 // len(chosen)) if not market.limited else -(-4 // len(chosen))
+        chosen *= math.ceil((4 if market.limited else 2) / len(chosen))  # where they are few, each is tried again
         counts = market.counts(pieces)
         afresh = partial(self._afresh, counts=counts, pace=pace)
-        for k, found in zip(
-            chosen, pace.pool.map(afresh, [regions[k] for k in chosen], random.spawn(len(chosen))), strict=True
-        ):
+        plans = pace.pool.map(afresh, [regions[k] for k in chosen], random.spawn(len(chosen)))
+        for k, found in zip(chosen, plans, strict=True):
             others, new = counts - market.counts(regions[k].pieces), regions[k]._replace(pieces=found)
             old = worth(regions[k], bench, market, others)
             if worth(new, bench, market, others) >= old - 1e-12 * abs(old):
@@ -140,9 +139,8 @@ class Guillotine:
             return self._whole.pieces
         tolls: Array = self._tolls * random.choice([0.0, 1.0, random.uniform(0, 2)])
         if market.limited:
-            tolls = tolls + random.choice([0.0, 0.03, 0.2]) * market.rate * market.volumes * random.normal(
-                size=len(tolls)
-            )
+            noise = random.choice([0.0, 0.03, 0.2]) * random.normal(size=len(tolls))
+            tolls = tolls + noise * market.rate * market.volumes
         sawyer = Sawyer(bench, market, random, tolls, random.random() < 0.6)
         effort = min(PIECE * (2 + region.pieces.number), max(3e4, pace.effort / 50))
         return stretched(region._replace(pieces=sawyer.plan(region, others, effort)), bench, market, random)

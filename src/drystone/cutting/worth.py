@@ -43,7 +43,7 @@ class Best:
     def meets(self, bound: float) -> bool:
         """Whether nothing can be better."""
         met = (self.market.counts(self.pieces) >= self.market.least).all() and not self.bench.saw.cut_cost
-        return bool(met and self.market.revenue(self.pieces) >= bound * (1 - 1e-9))
+        return bool(met and self.market.revenue(self.pieces) >= bound * (1 - 1e-7))
 
     def __str__(self) -> str:
         return f"revenue {self.market.revenue(self.pieces):,.6g}"

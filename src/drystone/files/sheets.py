@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,12 @@ _SPELLED = {
     "millimetres": "mm",
     "millimeters": "mm",
 }
+
+
+class _Heading(NamedTuple):
+    column: str  # empty where it is none of those wanted
+    word: str
+    unit: str
 
 
 class Row(NamedTuple):
@@ -115,45 +121,48 @@ def _rows(
     rows, width = list[Row](), 0
     for line, cells in lines:
         row, heads = row._replace(line=line), [_heading(cell, columns) for cell in cells]
-        if enough(named := [head for head, _ in heads if head]):
-            if len(set(named)) < len(named):
-                raise row.error("two columns mean the same", "Keep one of them")
-            places = {head: k for k, (head, _) in enumerate(heads) if head}
-            row, width = (
-                row._replace(places=places, units={head: heads[k][1] for head, k in places.items()}),
-                len(cells),
-            )
+        if enough([own.column for own in heads if own.column]):
+            row, width = _headed(row, heads), len(cells)
         elif width and any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
             if any(cells[width:]) and not row.sheet:
                 raise row.error("it has more cells than the header", "Quote any cell that holds a comma")
             found = {head: "".join(cells[k : k + 1]) for head, k in row.places.items()}
             for head in (head for head, cell in found.items() if cell == UNSAVED):
-                raise row.error(
-                    "its formula has no saved value", "Open the workbook and save it again, or type the value", head
-                )
-            if (
-                not rows
-                and found.get("name", "") in ("", "-")
-                and not any(re.match(r"\W*\d", cell) for cell in found.values())
-            ):
-                row = row._replace(
-                    units={**row.units, **{k: _plain(own).strip("()[]-") for k, own in found.items() if own}}
-                )
+                raise row.error("its formula has no saved value", "Open it and save it again, or type the value", head)
+            unnamed, numbers = (
+                found.get("name", "") in ("", "-"),
+                any(re.match(r"\W*\d", own) for own in found.values()),
+            )
+            if unnamed and not rows and not numbers:
+                units = {head: _plain(own).strip("()[]-") for head, own in found.items() if own}
+                row = row._replace(units={**row.units, **units})
             elif any(found.values()):
                 rows.append(row._replace(cells=found))
     return rows if width else None
+
+
+def _headed(row: Row, heads: Sequence[_Heading]) -> Row:
+    """Of several headings for one column, such as ID and Name, the column's own name is taken."""
+    places = {}
+    for column in dict.fromkeys(own.column for own in heads if own.column):
+        alike = [k for k, own in enumerate(heads) if own.column == column]
+        alike = [k for k in alike if heads[k].word == column.replace("_", "")] or alike
+        if len(alike) > 1:
+            raise row.error(f"two columns mean the same, the {column.replace('_', ' ')}", "Keep one of them")
+        places[column] = alike[0]
+    return row._replace(places=places, units={column: heads[k].unit for column, k in places.items()})
 
 
 def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).lower().replace("^", "").strip()
 
 
-def _heading(cell: str, columns: Mapping[str, str]) -> tuple[str | None, str]:
-    """Its column and its unit."""
-    text = _plain(cell)
-    if (whole := re.sub(r"[\W_]", "", text)) in columns or not (unit := _UNIT.search(text)):
-        return columns.get(whole), ""
-    return columns.get(re.sub(r"[\W_]", "", text[: unit.start()])), (unit[1] or unit[2] or "").strip()
+def _heading(cell: str, columns: Mapping[str, str]) -> _Heading:
+    text = re.sub(r"\b(in )?(eur|usd|gbp|chf)\b", "", _plain(cell)).strip()
+    if (word := re.sub(r"[\W_]", "", text)) in columns or not (unit := _UNIT.search(text)):
+        return _Heading(columns.get(word, ""), word, "")
+    word = re.sub(r"[\W_]", "", text[: unit.start()])
+    return _Heading(columns.get(word, ""), word, (unit[1] or unit[2] or "").strip())
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, str, Iterator[tuple[int, list[str]]]]]:

@@ -3,28 +3,23 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from drystone.arrays import norm
-from drystone.cutting.bounds import by_volume, sound_volume
+from drystone.cutting.bounds import sound_volume
 from drystone.cutting.catalogue import Product, checked
 from drystone.cutting.cuts import cut_tree
-from drystone.cutting.directions import Direction, benches, best_of
+from drystone.cutting.directions import Direction, benches
 from drystone.cutting.fractures import Fracture, Meshed
-from drystone.cutting.free import rearrange
-from drystone.cutting.guillotine import Guillotine
 from drystone.cutting.market import Market
-from drystone.cutting.pace import Pace
-from drystone.cutting.pieces import NOTHING, SLACK, freed
+from drystone.cutting.pieces import SLACK, freed
+from drystone.cutting.planner import Plan, planned
 from drystone.cutting.risk import sampled
 from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import in_frame, replayed
-from drystone.cutting.worth import Best, sawable
 from drystone.errors import DrystoneError, require_choice, require_positive
 from drystone.geometry.solid import Solid
 from drystone.jobs.cut_faults import cut_faults
@@ -86,31 +81,15 @@ def cut(
     notes = list(misses(flaws, solid, clearance))
     market = Market(products, saw, density, solid.volume)
     require_countable(market, solid, kerf)
-    unturned = any(product.turn == "none" for product in products)
-
-    def result_of(best: Best, own: Literal["guillotine", "free"], bound: float) -> CutResult:
-        return _result(best, own, bound, solid, flaws, density)
-
-    with ThreadPoolExecutor(search.workers) as pool:
-        choices = benches(solid, flaws, saw, direction, unturned)
-        pace, sound = Pace.of(search, pool), sound_volume(solid, flaws)
-        sawn = free = Best(choices[0], market, NOTHING)
-        guillotine = Guillotine(sawn, loose := by_volume(sawn.bench, market, sound))
-        with suppress(KeyboardInterrupt):
-            sawn = free = best_of(choices, market, pace.part(0.35))
-            guillotine = Guillotine(sawn, loose := by_volume(sawn.bench, market, sound))
-            guillotine.run(pace.part(_saw_share(mode, separability_weight, sawn.bench.sound)))
-            if mode != "guillotine":
-                rearrange(free := Best(sawn.bench, market, sawn.pieces), loose, pace.part(1.0))
-        pool.shutdown(cancel_futures=True)
-    if free.worth > sawn.worth and sawable(free.pieces, sawn.bench):
-        sawn = free
+    choices = benches(solid, flaws, saw, direction, half_turns=any(product.turn == "none" for product in products))
+    share = _saw_share(mode, separability_weight, choices[0].sound)
+    sawn, free = planned(choices, market, sound_volume(solid, flaws), search, share)
     on_progress(Progress("Numbering the cuts", 0.0))
-    plans = [result_of(sawn, "guillotine", guillotine.bound)] if mode != "free" else []
-    plans += [result_of(free, "free", loose)] if mode != "guillotine" else []
+    plans = [_result(sawn, "guillotine", solid, flaws, density)] if mode != "free" else []
+    plans += [_result(free, "free", solid, flaws, density)] if mode != "guillotine" else []
     candidates = tuple(_candidate(plan, order_bonus, separability_weight) for plan in plans)
     result = plans[int(candidates[0].J + 1e-9 * abs(candidates[0].J) < candidates[-1].J)]
-    notes += why_not(result, sawn.bench, market)
+    notes += why_not(result, sawn.best.bench, market)
     result = replace(result, candidates=candidates * (mode == "auto"), stock_price=stock_price, notes=tuple(notes))
     if fracture_error:
         on_progress(Progress("Sampling the risk", 0.0))
@@ -130,22 +109,16 @@ def _saw_share(mode: Mode, weight: float, sound: bool) -> float:
 
 
 def _candidate(plan: CutResult, bonus: float, weight: float) -> Candidate:
-    penalty = weight * (1 - plan.phi) * plan.revenue if plan.phi < 1 and plan.revenue else 0.0
+    penalty = weight * (1 - plan.phi) * (plan.revenue or 1e-300) if plan.phi < 1 else 0.0
     merit = plan.revenue + bonus * (not plan.short) - plan.saw.cut_cost * plan.sawn_area - penalty
-    return Candidate(
-        plan.mode,
-        plan.revenue,
-        not plan.short,
-        plan.sawn_area,
-        plan.phi,
-        -math.inf if math.isinf(weight) and plan.phi < 1 else merit,
-    )
+    return Candidate(plan.mode, plan.revenue, not plan.short, plan.sawn_area, plan.phi, merit)
 
 
 def _result(
-    best: Best, mode: Literal["guillotine", "free"], bound: float, stock: Solid, flaws: Sequence[Meshed], density: float
+    plan: Plan, mode: Literal["guillotine", "free"], stock: Solid, flaws: Sequence[Meshed], density: float
 ) -> CutResult:
     """Origins lose the digits that only rounding put there. Pieces are numbered as the cuts free them."""
+    best, bound = plan
     bench, market, saw = best.bench, best.market, best.bench.saw
     own = in_frame(stock, bench.frame)
     slack, stages = SLACK * float(norm(np.ptp(own.bounds, axis=0))), saw.stages or math.inf
@@ -153,10 +126,8 @@ def _result(
     tree = cut_tree(pieces, own.bounds, saw.kerf, slack, stages)
     order = np.lexsort((*pieces.low.T[::-1], tree.holders))
     pieces, holders = pieces.only(order), tree.holders[order].tolist()
-    sawn, prices = (
-        replayed(own, tree.cuts, holders, pieces, saw.kerf),
-        market.prices(pieces.product, pieces.size).tolist(),
-    )
+    sawn = replayed(own, tree.cuts, holders, pieces, saw.kerf)
+    prices = market.prices(pieces.product, pieces.size).tolist()
     rows = zip(pieces.product.tolist(), pieces.low.tolist(), pieces.size.tolist(), prices, holders, strict=True)
     listed = [
         Piece(f"piece_{n}", market.products[k].name, tuple(low), tuple(size), price, block)

@@ -1,0 +1,58 @@
+"""The report of a large model: the time to make it, its size, and in Chromium the time to open it and to pick a stone.
+
+python benchmarks/reports.py
+"""
+
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from playwright.sync_api import sync_playwright
+
+from drystone import Solid
+from drystone.files.exhibit import Exhibit, Item, Steps
+from drystone.report.marks import STONE
+from drystone.report.page import Report, page, view_of
+from drystone.report.scene import Scene
+from drystone.report.summary import Summary
+
+FRAMES = """async () => {
+  const slider = document.querySelector("#step"), start = performance.now();
+  for (let k = 0; k < 10; k++) { slider.value -= 1; slider.oninput(); await new Promise(requestAnimationFrame); }
+  return (performance.now() - start) / 10;
+}"""
+
+
+def models():
+    yield (
+        "10,000 blocks",
+        [Solid.box(f"{i} {k}", (2 * i, 0, k), (2 * i + 2, 1, k + 1)) for i, k in np.ndindex(100, 100)],
+    )
+    ball = trimesh.creation.icosphere(4)
+    yield (
+        "1,000 scans of 5,120 faces",
+        [Solid(str(own), ball.vertices / 2 + own, ball.faces) for own in np.ndindex(10, 10, 10)],
+    )
+
+
+with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
+    browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"])
+    print("| Model | Making (s) | MB | Opening (s) | Picking (ms) | A frame, with no GPU (ms) |")
+    for name, solids in models():
+        start, path, steps = time.perf_counter(), Path(folder) / "report.html", range(len(solids) + 1)
+        scene = Scene(
+            Exhibit([Item(own, "bodies", STONE) for own in solids], steps=Steps("Order", [*map(str, steps)], [*steps]))
+        )
+        path.write_text(page(Report("", Summary(name, [], []), "plain"), view_of(scene.png(), scene.packed())), "utf-8")
+        made, tab = time.perf_counter(), browser.new_page()
+        tab.goto(path.as_uri())
+        tab.wait_for_selector("#view.live")
+        opened, frame = time.perf_counter(), tab.evaluate(FRAMES)
+        tab.evaluate("addEventListener('click', () => (window.clicked = performance.now()), true)")
+        tab.evaluate("addEventListener('click', () => (window.took = performance.now() - window.clicked))")
+        tab.click("canvas")
+        figures = made - start, path.stat().st_size / 1e6, opened - made, tab.evaluate("took"), frame
+        print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} | {:.0f} |".format(name, *figures))

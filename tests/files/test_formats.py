@@ -399,6 +399,7 @@ def test_the_shared_files_are_read(data):
     snake = drystone.inspect(data / "formats" / "rhino_snake.3dm").record()
     assert {"file": "rhino_snake.3dm", "layer": "Print::mesh", "bodies": 4, "marks": "hidden"} in snake["layers"]
     assert sum(own["count"] for own in snake["skipped"] if own["kind"] == "curve") == 46
+    assert (len(read(data / "formats" / "rhino_snake.3dm")), snake["refused"]) == (16, [])
     meshes = read(data / "formats" / "rhino_snake.3dm", layers=["mesh"])
     assert [np.ptp(own.vertices[:, 1]) for own in meshes] == pytest.approx([0.02] * 4)
 

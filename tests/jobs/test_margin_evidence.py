@@ -46,7 +46,11 @@ def test_each_state_has_a_row_for_each_joint(saved):
 def test_a_later_result_leaves_none_of_its_tables_behind(saved, tmp_path):
     shutil.copytree(saved[1], tmp_path / "out")
     drystone.check([cube("block")]).save(tmp_path / "out")
-    assert sorted(path.name for path in (tmp_path / "out").glob("*.csv")) == ["joints.csv", "reactions.csv"]
+    assert sorted(path.name for path in (tmp_path / "out").glob("*.csv")) == [
+        "bodies.csv",
+        "joints.csv",
+        "reactions.csv",
+    ]
 
 
 @pytest.mark.parametrize(

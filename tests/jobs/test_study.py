@@ -102,11 +102,11 @@ def test_the_command_gives_a_table_a_plot_and_any_runs_evidence(tmp_path, monkey
     assert main(["make", "arch", "--span", "1.8", "--ring", "0.2", "--voussoirs", "36", "--out", "arch"]) == 0
     Path("ring.toml").write_text(
         'job = "check"\njob-file = "arch/job.toml"\n'
-        '[Vary]\nthickness = { from = 0.9, to = 1.2, steps = 4 }\nstrength = "50MPa"'
+        '[Vary]\nthickness = { from = 0.4, to = 0.7, steps = 4 }\nstrength = "50MPa"'
     )
     assert main(["study", "ring.toml", "--workers", "1"]) == 0
     found = drystone.load("ring-result")
-    assert [run.verdict for run in found.runs] == ["unstable"] * 2 + ["stable"] * 2  # t/R must be 0.1075
+    assert [run.verdict for run in found.runs] == ["unstable"] * 2 + ["stable"] * 2  # t/R is 0.2, and must be 0.1075
     assert len(Path("ring-result/runs.csv").read_text("utf-8").splitlines()) == 5
     assert len(ElementTree.parse("ring-result/plot.svg").findall(".//{*}circle")) == 4
     assert [

@@ -93,6 +93,7 @@ def test_each_result_has_a_picture_and_shows_itself_in_a_notebook(results, folde
     pixels = np.asarray(Image.open(io.BytesIO((folders[job] / "picture.png").read_bytes())))
     assert 0.05 < (pixels < 250).any(axis=2).mean() < 0.9
     shown = drystone.load(folders[job])._repr_html_()
+    assert shown == results[job]._repr_html_()
     assert shown.startswith("<iframe")
     assert shown.count("<") == 2
     assert "<script>alert" not in results[job].html()

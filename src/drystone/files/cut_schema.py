@@ -42,6 +42,7 @@ class SawCutRecord(Record):
 
 class FractureRecord(Record):
     name: str
+    source: str = ""
     solid: bool
     triangles: Annotated[int, Field(ge=1)]
 
@@ -75,6 +76,7 @@ class CutRecord(Record):
     job: Literal["cut"]
     mode: Literal["guillotine", "free"]
     stock: str
+    stock_source: str = ""
     stock_price: NotNegative = 0.0
     kerf: NotNegative
     clearance: NotNegative

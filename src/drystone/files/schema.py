@@ -23,6 +23,7 @@ class BodyRecord(Record):
     density: Positive
     volume: Positive
     matrix: tuple[Row, Row, Row, Row]
+    source: str = ""
     approach: Vector | None = None
     witness: tuple[Vector, Vector, Vector] | None = None
     clearance: float | None = None

@@ -124,7 +124,8 @@ class _Inputs:
     """Each job's arguments."""
 
     def __init__(self, data: dict[str, Any], folder: Path) -> None:
-        self._data, self._folder, self._axes = data, folder, {"units": data.get("units"), "up": data.get("up")}
+        self._data, self._folder = data, folder
+        self._axes: dict[str, Any] = {"units": data.get("units"), "up": data.get("up")}
 
     def check(self) -> tuple[Any, ...]:
         return (self._bodies("model"),)

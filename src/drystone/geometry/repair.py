@@ -178,7 +178,7 @@ class _Mesh:
             raise self.error(
                 problem,
                 "Scan its other side, or close it in a mesh editor",
-                SheetError if shares.min() > SHEET else InputError,
+                SheetError if shares.min() > SHEET or self._strip() else InputError,
             )
 
     def parts(self, shell: Ints) -> list[Ints]:
@@ -205,6 +205,11 @@ class _Mesh:
                 f"its {len(parts)} separate parts are read as {self.name}_1 to {self.name}_{len(parts)}", self.triangles
             )
         return parts
+
+    def _strip(self) -> bool:
+        """Whether it is a disc with every vertex on its rim, however it is bent."""
+        given = self.triangles[~self.caps]
+        return len(given) == len(np.unique(given)) - 2
 
     def _capped(self, shell: Ints) -> Array:
         areas = norm(area_vectors(self.vertices[self.triangles]))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,7 @@ def cut_result_from(record: CutRecord, folder: Folder, path: Path) -> CutResult:
         tuple(Piece(**own.model_dump()) for own in record.pieces),
         tuple(Cut(**own.model_dump() | {"axis": "xyz".index(own.axis)}) for own in record.cuts),
         record.mode,
-        folder.boundary,
+        replace(folder.boundary, source=record.stock_source),
         tuple(_fractures(record, path / FRACTURES)),
         catalogue,
         Saw(**{name: getattr(record, name) for name in asdict(Saw())}),
@@ -56,4 +56,4 @@ def _fractures(record: CutRecord, path: Path) -> Iterator[Meshed]:
     if [len(mesh.triangles) for mesh in meshes] != [own.triangles for own in record.fractures]:
         raise damaged(f"it and {FRACTURES} give different fractures")
     for own, mesh in zip(record.fractures, meshes, strict=True):
-        yield (Solid if own.solid else Surface)(own.name, mesh.vertices, mesh.triangles, str(path))
+        yield (Solid if own.solid else Surface)(own.name, mesh.vertices, mesh.triangles, own.source)

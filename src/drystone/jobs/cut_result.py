@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -211,12 +212,19 @@ class CutResult(Presented):
             "format": FORMAT,
             "job": "cut",
             "stock": self.stock.name,
+            "stock_source": PurePath(self.stock.source).name,
             "frame": self.frame.tolist(),
             "balance": self.balance._asdict(),
             "candidates": [own._asdict() | {"J": None if math.isinf(own.J) else own.J} for own in self.candidates],
             "catalogue": [asdict(product) for product in self.catalogue],
             "fractures": [
-                {"name": f.name, "solid": isinstance(f, Solid), "triangles": len(f.triangles)} for f in self.fractures
+                {
+                    "name": f.name,
+                    "source": PurePath(f.source).name,
+                    "solid": isinstance(f, Solid),
+                    "triangles": len(f.triangles),
+                }
+                for f in self.fractures
             ],
             "pieces": [piece._asdict() for piece in self.pieces],
             "cuts": [cut._asdict() | {"axis": "xyz"[cut.axis]} for cut in self.cuts],

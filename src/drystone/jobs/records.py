@@ -1,6 +1,8 @@
 """Bodies and verdicts to and from their saved form."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -19,11 +21,18 @@ from drystone.stability.verdict import Stability, Verdict
 
 def body_fields(body: Body, matrix: Array) -> dict[str, Any]:
     fields = {"name": body.name, "fixed": body.fixed, "density": body.density, "volume": body.solid.volume}
-    return fields | {"matrix": matrix.tolist()}
+    return (
+        fields
+        | {"matrix": matrix.tolist()}
+        | ({"source": PurePath(body.solid.source).name} if body.solid.source else {})
+    )
 
 
 def bodies_from(records: Sequence[BodyRecord], solids: Sequence[Solid]) -> list[Body]:
-    return [Body(solid, record.density, record.fixed) for record, solid in zip(records, solids, strict=True)]
+    return [
+        Body(replace(solid, source=record.source), record.density, record.fixed)
+        for record, solid in zip(records, solids, strict=True)
+    ]
 
 
 def stability_fields(stability: Stability, friction: float) -> dict[str, Any]:

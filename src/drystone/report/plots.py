@@ -78,4 +78,4 @@ def _ticks(values: Array) -> Array:
     span = max(high - low, 1e-3 * abs(high)) or 1.0
     step = next(own for k in (1, 2, 5, 10) if 6 * (own := k * 10.0 ** math.floor(math.log10(span / 6))) >= span)
     first = math.floor(low / step + 1e-9)
-    return step * np.arange(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)
+    return np.array(step * np.arange(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1), np.float64)

@@ -30,6 +30,7 @@ VERSION = 1500  # trials in a round, for each version
 FEW_STONES = 60  # in a wall of more, one version with all the trials does better
 FILL = 0.68  # a version gains by a stone that fills more than this share of the room that it takes
 EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
+EARLY = 0.55  # in a wall of many stones, the gate refuses ever more of them, and the last take the longest
 WAITING = 6
 REMEMBERED = 240  # refusals
 PATIENCE = 7  # rounds without a stone, after which a stretch is given up; one without an offer counts as three
@@ -59,9 +60,10 @@ class Version(NamedTuple):
 
 def plan(work: Work, tasks: Sequence[Filling], search: Search, most: int | None = None) -> Work:
     """Lay up to `most` more stones. The work that is given is not changed. Ctrl-C returns the wall so far."""
-    beam, done, pacer = [Version(work.copy(), tuple(tasks), work.yard.site.inside)], list[Version](), _Pacer(search)
+    beam, done = [Version(work.copy(), tuple(tasks), work.yard.site.inside)], list[Version]()
     random, last = np.random.default_rng([search.seed, len(work.laid)]), len(work.laid) + (most or len(work.spare))
     widest = 1 if most == 1 or likely_stones(work) > FEW_STONES else min(WIDEST, max(1, MEMORY // work.nbytes))
+    pacer = _Pacer(search, EARLY if likely_stones(work) > FEW_STONES else 1.0)
     with suppress(KeyboardInterrupt), ThreadPoolExecutor(search.workers) as pool:
         while beam:
             effort = pacer.effort(beam[0], last)
@@ -170,9 +172,10 @@ def _offers(version: Version, trials: Trials, costs: Costs) -> tuple[_Offer, ...
 class _Pacer:
     """Shares the time among the stones that are likely still to be laid."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, early: float) -> None:
+        """The first stones get only `early` of an even share."""
         self._search, self._budget, self._effort, self._rounds = search, Budget(search.stop), float(LEAST), 0
-        self._last = CLOCK.now()
+        self._early, self._last = early, CLOCK.now()
 
     def effort(self, version: Version, last: int) -> int:
         work, stop, site = version.work, self._search.stop, version.work.yard.site
@@ -185,7 +188,7 @@ class _Pacer:
         if isinstance(stop, Iterations):
             return ITERATION * stop.limit
         took, self._last = CLOCK.now() - self._last, CLOCK.now()
-        wanted = (1 - self._budget.spent) * stop.limit / rounds
+        wanted = (1 - self._budget.spent) * stop.limit / rounds * (self._early + (1 - self._early) * done)
         change = np.clip(wanted / took, 0.3, 6.0) ** 0.6 if self._rounds > 1 else max(1.0, 10 * wanted)
         self._effort = float(np.clip(self._effort * change, LEAST, MOST))
         return int(self._effort)

@@ -66,8 +66,10 @@ class Trial:
     def result(self, case: Case) -> Single:
         """The whole result of one run, with its evidence."""
         options, (first, *rest), random = {**self.options, **case.values}, self.inputs, np.random.default_rng(case.seed)
+        if (job := options.get("job")) and ("thickness" in options or "scan_noise" in options):
+            options["job"] = replace(job, margins=replace(job.margins, safety_factor=False))  # it is of the exact shape
         if "thickness" in options:
-            if not (shape := options.get("job") and (options["job"].arch or options["job"].dome)):
+            if not (shape := job and (job.arch or job.dome)):
                 raise InputError(
                     "it needs a generated arch or dome", "Use the job.toml that `drystone make` wrote", item="thickness"
                 )
@@ -76,8 +78,7 @@ class Trial:
         if noise := options.pop("scan_noise", 0):
             require_positive("scan noise", noise)
             if self.job == "check" and not options.get("gap"):
-                given = options.get("job") and options["job"].gap
-                options["gap"] = given or max(NOISE_GAP * noise, Tolerance.of(map(_solid, first)).gap)
+                options["gap"] = (job and job.gap) or max(NOISE_GAP * noise, Tolerance.of(map(_solid, first)).gap)
             first = _roughened(first, noise, random)
         if shift := options.pop("fracture_shift", 0):
             require_positive("fracture shift", shift)

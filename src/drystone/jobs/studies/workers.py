@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from drystone.errors import InputError
 
-_Given, _Found = TypeVar("_Given"), TypeVar("_Found")
+_Given = TypeVar("_Given")
+_Found = TypeVar("_Found")
 
 TRIES = 2  # by itself, after which a call is taken to be what kills its worker
 

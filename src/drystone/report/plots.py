@@ -19,6 +19,7 @@ class Panel(NamedTuple):
     xs: Sequence[float | str]
     up: str
     ys: Sequence[float]  # NaN where there is none
+    share: bool = False  # whether they run from 0 to 1
 
 
 def plot(rows: Sequence[Sequence[Panel]]) -> str:
@@ -40,7 +41,10 @@ def _panel(panel: Panel) -> str:
     xs, ys = xs[np.isfinite(ys)], ys[np.isfinite(ys)]
     if not len(xs):
         return ""
-    across, up = np.arange(-0.5, len(words), 0.5) if words else _ticks(xs), _ticks(ys)
+    across, up = (
+        np.arange(-0.5, len(words), 0.5) if words else _ticks(xs),
+        _ticks(np.arange(2.0) if panel.share else ys),
+    )
 
     def placed(x: Array, y: Array) -> list[tuple[str, str]]:
         points = np.interp(x, across[[0, -1]], [0, WIDTH]), np.interp(y, up[[0, -1]], [HEIGHT, 0])
@@ -75,7 +79,7 @@ def _panel(panel: Panel) -> str:
 def _ticks(values: Array) -> Array:
     """Round numbers that span the values."""
     low, high = float(values.min()), float(values.max())
-    span = max(high - low, 1e-3 * abs(high)) or 1.0
+    span = max(high - low, 0.02 * abs(high)) or 1.0
     step = next(own for k in (1, 2, 5, 10) if 6 * (own := k * 10.0 ** math.floor(math.log10(span / 6))) >= span)
     first = math.floor(low / step + 1e-9)
     return np.array(step * np.arange(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1), np.float64)

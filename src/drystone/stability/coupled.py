@@ -18,7 +18,6 @@ from drystone.stability.statics import Statics
 from drystone.stability.verdict import Stability, Verdict
 
 ROUNDS = 25
-BRIEF = 70  # steps, after which a search that has other states to try gives one up
 SHARP = 1e-3  # the rounding at which a start that is all but right is taken up
 _ROUGH = Formulation(solver=Clarabel(tolerance=1e-6, refine=False))
 
@@ -68,10 +67,10 @@ def continued(statics: Statics, start: Array, near: Bools) -> Array | None:
 
     They are solved first, with the rest held: that refuses most states quickly, and leaves the whole few steps.
     """
-    joints, load, q = ElasticJoints(statics, BRIEF), statics.load(Loading()), statics.motion(start)
+    joints, load, q = ElasticJoints(statics), statics.load(Loading()), statics.motion(start)
     rows = near[statics.assembly.free].repeat(6)
     if rows.all():
-        found = joints.solve(load, q)
+        found = _by_newton(joints, load, start)
     elif (part := joints.among(rows, q).solve(load[rows], q[rows])) is None:
         return None
     else:

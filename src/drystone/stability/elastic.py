@@ -29,14 +29,14 @@ class Response(NamedTuple):
 
 
 class ElasticJoints:
-    def __init__(self, statics: Statics, most_steps: int = MOST_STEPS) -> None:
+    def __init__(self, statics: Statics) -> None:
         areas = statics.contacts.areas
         self.statics, self._rows = statics, statics.matrix.tocsr()
         self._motions, self._stretches = statics.matrix.T.tocsr(), statics.restraint_matrix.T.tocsr()
         self.stiffness = np.where(areas > 0, areas / (areas[areas > 0].mean() if areas.any() else 1.0), 1.0)
         self._ties, self._friction, self._weights = statics.restraint_matrix, statics.friction, statics.weights
         self._sides, self._imposed = np.array([statics.contacts.a, statics.contacts.b]), np.zeros(3 * len(areas))
-        self.steps, self._most_steps = 0, most_steps
+        self.steps = 0
 
     def among(self, rows: Bools, q: Array) -> "ElasticJoints":
         """For `solve` on some of the bodies' rows, while the others stay where `q` has them. No restraints."""
@@ -108,7 +108,7 @@ class ElasticJoints:
         """Lower tau: faster after an easy stage, slower after a failed one. Each starts on the line of the last two."""
         ratio, trend = 0.3, np.zeros_like(q)
         while not self._balanced(q, load):
-            if self.steps > self._most_steps or ratio > 0.9 or tau < 1e-14:
+            if self.steps > MOST_STEPS or ratio > 0.9 or tau < 1e-14:
                 return None
             before, fall = self.steps, (1 - ratio) * tau
             if (found := self._stage(load, q + fall * trend, tau - fall)) is None:

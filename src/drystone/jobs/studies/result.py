@@ -84,7 +84,9 @@ class StudyResult:
         }
         if self.job == "check":
             shown["share that stand"] = [float(run.verdict == "stable") for run in self.runs]
-        return plot([[Panel(x, xs, y, ys) for y, ys in shown.items()] for x, xs in varied.items()])
+        return plot(
+            [[Panel(x, xs, y, ys, y == "share that stand") for y, ys in shown.items()] for x, xs in varied.items()]
+        )
 
     def html(self) -> str:
         """The report: one page that opens offline."""

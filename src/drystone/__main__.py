@@ -1,3 +1,3 @@
-from drystone.cli import main
+from drystone.cli import run
 
-raise SystemExit(main())
+raise SystemExit(run())

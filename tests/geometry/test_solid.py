@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+import shapely
 from builders import CORNERS, PORTAL, QUADS, SURVEY, cube, extrusion, hull, prism, solid_of, turn
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from drystone import InputError, Solid, mend
+from drystone.geometry.clipping import areas, around, clipped
 from drystone.geometry.polygons import triangulate
 from drystone.geometry.solid import BOX_TRIANGLES, area_vectors
 from drystone.geometry.tolerance import Tolerance
@@ -131,3 +135,12 @@ def test_rubble_is_seeded_and_of_the_size_asked():
     stones = rubble(3, size=0.5, spread=0, seed=4)
     assert [stone.diagonal for stone in stones] == pytest.approx([0.5] * 3)
     assert np.array_equal(stones[0].vertices, rubble(1, size=0.5, spread=0, seed=4)[0].vertices)
+
+
+@given(st.integers(0, 999))
+def test_clipping_agrees_with_shapely(seed):
+    random = np.random.default_rng(seed)
+    angles, centres = random.uniform(0, 2 * np.pi, (2, 50, 4)), random.normal(size=(2, 50, 1, 2)) / 2
+    one, other = map(around, np.stack([np.cos(angles), np.sin(angles)], axis=-1) + centres)
+    expected = shapely.area(shapely.intersection(shapely.polygons(one), shapely.polygons(other)))
+    assert areas(clipped(one, other, 1e-12)) == pytest.approx(expected, abs=1e-10)

@@ -108,7 +108,7 @@ def test_the_command_gives_a_table_a_plot_and_any_runs_evidence(tmp_path, monkey
     found = drystone.load("ring-result")
     assert [run.verdict for run in found.runs] == ["unstable"] * 2 + ["stable"] * 2  # t/R is 0.2, and must be 0.1075
     assert len(Path("ring-result/runs.csv").read_text("utf-8").splitlines()) == 5
-    assert len(ElementTree.parse("ring-result/plot.svg").findall(".//{*}circle")) == 4
+    assert len(ElementTree.parse("ring-result/plot.svg").findall(".//{*}circle")) == 4 + 2  # and a thrust for two
     assert [
         main(own.split()) for own in ("study ring.toml --run 3", "verify ring-run-3-result", "verify ring-result")
     ] == [0, 0, 2]

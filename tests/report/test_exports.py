@@ -101,7 +101,8 @@ def test_each_result_has_a_picture_and_shows_itself_in_a_notebook(results, folde
 
 def test_the_depth_buffer_agrees_with_a_test_of_every_pixel():
     corners = np.random.default_rng(0).uniform(-5, 35, (12, 3, 3))
-    faces, depths = nearest(corners, 30, 20)
+    raster = nearest(corners, 30, 20)
+    (faces,), depths = raster.painted(np.append(np.arange(12), -1)), raster.depths()
     for y, x in np.ndindex(20, 30):
         weights = np.linalg.solve(np.insert(corners[..., :2], 2, 1, axis=2).transpose(0, 2, 1), np.array([x, y, 1.0]))
         levels = np.where((weights >= 0).all(axis=1), (weights * corners[..., 2]).sum(axis=1), -np.inf)

@@ -1,6 +1,8 @@
 """The `drystone` command. Each verb parses, calls the library and prints; heavy imports wait inside the verbs."""
 
+import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -27,6 +29,18 @@ app.command(make.app)
 app.command(inspect.inspect)
 app.command(study.study)
 app.command(verify.verify)
+
+
+def run() -> int:
+    """As `main`, for a process that does nothing else."""
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # the matrices are small, and the searches have their own threads
+    gc.set_threshold(200_000)  # a model is a great many objects, and hardly any cycles
+    try:
+        return main()
+    finally:
+        gc.freeze()  # no need to look for cycles on the way out
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

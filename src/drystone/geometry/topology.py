@@ -1,8 +1,16 @@
 """How triangles join. Edge `3 t + k` runs from corner k of triangle t to its next corner."""
 
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
+
 import numpy as np
 
 from drystone.arrays import Ints, components
+
+FEW = 200  # edges
+
+_Found = TypeVar("_Found")
 
 
 def edges(triangles: Ints) -> tuple[Ints, Ints]:  # (m, 3) -> (3 m,), (3 m,)
@@ -10,6 +18,21 @@ def edges(triangles: Ints) -> tuple[Ints, Ints]:  # (m, 3) -> (3 m,), (3 m,)
     return triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
 
 
+def _remembered(function: Callable[[Ints], _Found]) -> Callable[[Ints], _Found]:
+    """The blocks of a model mostly share a few patterns of triangles. What comes back must not be changed."""
+
+    @lru_cache(256)
+    def small(content: bytes, shape: tuple[int, ...]) -> _Found:
+        return function(np.frombuffer(content, np.int64).reshape(shape))
+
+    @wraps(function)
+    def any_size(given: Ints) -> _Found:
+        return small(given.astype(np.int64).tobytes(), given.shape) if given.size <= FEW else function(given)
+
+    return any_size
+
+
+@_remembered
 def twins(triangles: Ints) -> Ints | None:  # (m, 3) -> (3 m,)
     """For each edge, the one that runs the other way; None unless the surface is closed and wound alike."""
     tail, head = edges(triangles)
@@ -30,6 +53,7 @@ def edge_uses(triangles: Ints) -> tuple[Ints, Ints]:  # (m, 3) -> (3 m,), (3 m,)
     return labels, counts[labels]
 
 
+@_remembered
 def shells(twin: Ints) -> Ints:  # (3 m,) -> (m,)
     """Label each triangle with the connected surface that it belongs to."""
     return components(len(twin) // 3, np.arange(len(twin)) // 3, twin // 3)

@@ -76,7 +76,8 @@ def check(
         raise InputError(f"{acceleration} is not a vector", "Give three finite numbers in m/s2", item="acceleration")
     require_choice("solver", solver, ["auto", "clarabel", "active-set"])
     pyramid = pyramid or (Pyramid() if solver == "active-set" else None)
-    formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts=not max_iterations)
+    shortcuts = solver != "clarabel" and not max_iterations
+    formulation = Formulation(pyramid, tangential_weight, Clarabel(max_iterations or 200), shortcuts)
     read = model if isinstance(model, Model) else Model(())
     densities = read.densities if job is None and density is None else {}
     job = _with(Job(), **read.terms._asdict()) if job is None else job if isinstance(job, Job) else read_job(job)

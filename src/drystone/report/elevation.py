@@ -6,7 +6,8 @@ from html import escape
 import numpy as np
 import shapely
 
-from drystone.arrays import Array
+from drystone.arrays import Array, Ints
+from drystone.geometry.solid import area_vectors
 from drystone.report.marks import JOINTS
 from drystone.stability.joints import Joint
 from drystone.stability.paths import thrust_lines
@@ -36,21 +37,22 @@ def elevation(title: str, state: Stability, joints: Sequence[Joint]) -> str:
     def flat(points: Array) -> Array:
         return np.array(scale * (points @ axes.T - low))
 
-    parts = []
+    corners = np.vstack([solid.vertices[solid.triangles] for solid in assembly.solids])
+    owners = np.arange(len(assembly.solids)).repeat([len(solid.triangles) for solid in assembly.solids])
+    facing = area_vectors(corners) @ toward
+    outlines, parts = _outlines(flat(corners[facing > 0]), owners[facing > 0], scale**2 * facing[facing > 0]), []
     for i in (assembly.centroids @ toward - 1e9 * assembly.fixed).argsort(kind="stable"):
-        solid = assembly.solids[i]
-        faces = shapely.polygons(flat(solid.vertices)[solid.triangles[solid.normals @ toward > 1e-6]])
-        rings = shapely.get_rings(shapely.get_parts(shapely.union_all(faces)))
-        outline = "".join(f"M{_points(shapely.get_coordinates(ring))}Z" for ring in rings)
         fill = "#b9b4a8" if assembly.fixed[i] else "#efe9dc"
-        parts.append(f'<path d="{outline}" fill="{fill}"><title>{escape(solid.name)}</title></path>')
+        parts.append(f'<path d="{outlines[i]}" fill="{fill}"><title>{escape(assembly.names[i])}</title></path>')
     for line in thrust_lines(state, joints):
         parts.append(f'<polyline points="{_points(flat(line))}" fill="none" stroke="#c0272d" stroke-width="2"/>')
     first = np.unique(contacts.joint, return_index=True)[1]
-    for joint, point in zip(joints, contacts.points[first], strict=True):
+    centres = np.array([joint[-3:] for joint in joints], np.float64)
+    for joint, (x, y) in zip(
+        joints, flat(np.where(np.isnan(centres), contacts.points[first], centres)).tolist(), strict=True
+    ):
         colour = _COLOURS.get(joint.state or "")
         if colour or joint.x is not None:
-            x, y = flat(point if joint.x is None else np.array(joint[-3:]))
             radius, fill = (5.0, colour) if colour else (1.5, "#c0272d")
             parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" fill="{fill}" stroke="none"/>')
     shown = [name for name in _COLOURS if any(joint.state == name for joint in joints)]
@@ -61,5 +63,18 @@ def elevation(title: str, state: Stability, joints: Sequence[Joint]) -> str:
     return f"<figure>{drawing}<figcaption>{escape(title)}{key}</figcaption></figure>"
 
 
+def _outlines(faces: Array, owners: Ints, areas: Array) -> list[str]:
+    """Each body's, as an SVG path, from the triangles that face the eye."""
+    shapes = shapely.convex_hull(shapely.linestrings(faces.reshape(-1, 2), indices=owners.repeat(3)))
+    for k in np.flatnonzero(np.abs(shapely.area(shapes) - np.bincount(owners, areas)) > 0.1):  # it is concave
+        shapes[k] = shapely.union_all(shapely.polygons(faces[(owners == k) & (areas > 1e-6)]))
+    polygons, body = shapely.get_parts(shapely.simplify(shapes, 0.01), return_index=True)
+    rings, polygon = shapely.get_rings(polygons, return_index=True)
+    points, paths = shapely.get_coordinates(rings), [""] * len(shapes)
+    for k, own in zip(body[polygon], np.split(points, shapely.get_num_points(rings).cumsum()), strict=False):
+        paths[k] += f"M{_points(own[:-1])}Z"
+    return paths
+
+
 def _points(points: Array) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points.tolist())

@@ -12,7 +12,7 @@ from drystone.arrays import Array, cross, expand, norm, offsets, unit
 from drystone.files.exhibit import Colour
 from drystone.geometry.solid import Solid, area_vectors
 from drystone.report.merged import Merged
-from drystone.report.raster import nearest
+from drystone.report.raster import Raster, nearest
 
 LIGHT = unit(np.array([-0.4, 0.62, 0.675]))  # to the right, up, and toward the eye
 UP = np.array([0.0, 0.0, 1.0])
@@ -54,20 +54,20 @@ class Canvas:
         self._size = (FINER * np.ceil(scale * np.ptp(seen, axis=0)[:2] + 2 * margin - 1e-6)).astype(int).tolist()
         self._view, self._axes = axes, FINER * scale * axes * [[1], [-1], [1]]
         self._corner = self._axes @ framed[0] + FINER * (scale * seen.min(axis=0) - margin)
-        shades, owners, self._depths = self._layer(stones, both_sides=False)
+        shades, owners, self._raster = self._layer(stones, both_sides=False)
         outline = np.zeros(owners.shape, np.bool_)
         outline[1:, 1:] = (owners[1:, 1:] != owners[:-1, 1:]) | (owners[1:, 1:] != owners[1:, :-1])
-        shades[outline] = 76, 72, 66
-        self._image = Image.fromarray(shades)
+        shades[outline] = _packed(np.array([[76, 72, 66]]))
+        self._image = _image(shades)
 
     @property
     def picture(self) -> Picture:
         return Picture(self._image.reduce(FINER), self._axes[:2] / FINER, self._corner[:2] / FINER)
 
     def sheets(self, sheets: Merged) -> None:
-        shades, owners, depths = self._layer(sheets, both_sides=True)
-        mask = ((owners >= 0) & (depths >= self._depths)) * np.uint8(255 * SHEER)
-        self._image.paste(Image.fromarray(shades), mask=Image.fromarray(mask))
+        shades, owners, raster = self._layer(sheets, both_sides=True)
+        mask = ((owners >= 0) & (raster.depths() >= self._raster.depths())) * np.uint8(255 * SHEER)
+        self._image.paste(_image(shades), mask=Image.fromarray(mask))
 
     def strokes(self, segments: Array, colour: Colour, width: float, over: bool) -> None:
         ends, draw = self._placed(segments), ImageDraw.Draw(self._image)
@@ -77,7 +77,7 @@ class Canvas:
             shares = (k - starts[line] + np.array([[0], [1]])).T / np.diff(starts)[line, None]
             ends = ends[line, :1] + shares[..., None] * (ends[line, 1:] - ends[line, :1])
             x, y = ends.mean(axis=1)[:, :2].astype(np.int64).clip(0, np.array(self._size) - 1).T
-            ends = ends[ends.mean(axis=1)[:, 2] > self._depths[y, x] - 6]
+            ends = ends[ends.mean(axis=1)[:, 2] > self._raster.depths((y, x)) - 6]
         for segment in ends[..., :2].reshape(-1, 4).tolist():
             draw.line(segment, colour, round(FINER * width))
 
@@ -89,18 +89,24 @@ class Canvas:
     def _placed(self, points: Array) -> Array:
         return np.array(points @ self._axes.T - self._corner)
 
-    def _layer(self, merged: Merged, both_sides: bool) -> tuple[np.ndarray, np.ndarray, Array]:
+    def _layer(self, merged: Merged, both_sides: bool) -> tuple[np.ndarray, np.ndarray, Raster]:
         normals = unit(area_vectors(merged.vertices[merged.triangles])) @ self._view.T
         shown = np.flatnonzero((normals[:, 2] > 0) | both_sides)
         lit = 0.62 + 0.42 * (normals[shown] @ LIGHT * np.sign(normals[shown, 2])).clip(0)
-        faces, depths = nearest(self._placed(merged.vertices)[merged.triangles[shown]], *self._size)
+        raster = nearest(self._placed(merged.vertices)[merged.triangles[shown]], *self._size)
         owners = merged.owners[shown]
-        shades = np.vstack([(merged.colours[owners] * lit[:, None]).clip(0, 255), [255, 255, 255]]).astype(np.uint8)
-        return (
-            shades.take(faces, axis=0),
-            np.append(owners, -1).astype(np.int32)[faces],
-            np.where(faces < 0, -np.inf, depths),
-        )
+        shades = _packed(np.vstack([merged.colours[owners] * lit[:, None], [255, 255, 255]]))
+        shades, bodies = raster.painted(shades, np.append(owners, -1).astype(np.int32))
+        return shades, bodies, raster
+
+
+def _packed(colours: Array) -> np.ndarray:
+    """Each as one number, which is far quicker to move than three."""
+    return np.pad(colours.clip(0, 255), ((0, 0), (0, 1))).astype(np.uint8).view(np.uint32).ravel()
+
+
+def _image(packed: np.ndarray) -> Image.Image:
+    return Image.frombytes("RGB", (packed.shape[1], len(packed)), packed.data.cast("B"), "raw", "RGBX")
 
 
 def picture(solids: Sequence[Solid], toward: Array, up: Array, most: tuple[int, int], colours: Array) -> Picture:

@@ -1,14 +1,33 @@
 """A depth buffer, with no display and no compiled code."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from drystone.arrays import Array, Ints, cross, expand, offsets
 
-BATCH = 500_000  # pixels at a time
+BATCH = 50_000  # pixels at a time, which then stay in the cache
 
 
-def nearest(corners: Array, width: int, height: int) -> tuple[Ints, Array]:
-    """At each pixel, the nearest triangle or -1, and its depth. Corners are in pixels, with z toward the eye."""
+class Raster(NamedTuple):
+    keys: Ints  # at each pixel a depth, and under that in 32 bits the nearest triangle; -1 for none
+    far: float
+    scale: float
+
+    def painted(self, *values: np.ndarray) -> list[np.ndarray]:
+        """Images, each from a value for every triangle and a last for none."""
+        images, step = [np.empty(self.keys.shape, own.dtype) for own in values], 1 + BATCH // self.keys.shape[1]
+        for rows in (slice(start, start + step) for start in range(0, len(self.keys), step)):
+            for own, image in zip(values, images, strict=True):
+                own.take(self.keys[rows] & 0xFFFFFFFF, out=image[rows], mode="clip")
+        return images
+
+    def depths(self, where: Any = ...) -> Array:
+        return np.where(self.keys[where] < 0, -np.inf, (self.keys[where] >> 32) / self.scale + self.far)
+
+
+def nearest(corners: Array, width: int, height: int) -> Raster:
+    """Corners are in pixels, with z toward the eye."""
     normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     drawn = np.flatnonzero(np.abs(normals[:, 2]) > 1e-9)
     own, slopes = corners[drawn], -normals[drawn, :2] / normals[drawn, 2:]
@@ -21,15 +40,16 @@ def nearest(corners: Array, width: int, height: int) -> tuple[Ints, Array]:
     left, right = (np.ceil(ends).clip(0, width).astype(np.int64) for ends in _ends(own, face, y))
     first = own[face, 0, 2] + slopes[face, 0] * (left - own[face, 0, 0]) + slopes[face, 1] * (y - own[face, 0, 1])
     far, scale = corners[..., 2].min(initial=0) - 1, 2**30 / (np.ptp(np.append(corners[..., 2], 0)) + 2)
-    keys, lengths = np.full(width * height, -1), (right - left).clip(0)  # a key is a depth, and under it a triangle
+    keys, lengths = np.full(width * height, -1), (right - left).clip(0)
+    rises = (scale * slopes[face, 0]).clip(-(2**30), 2**30).round().astype(np.int64) << 32
+    firsts, places = (scale * (first - far)).clip(0, 2**30).astype(np.int64) << 32 | drawn[face], y * width + left
     for rows in np.split(np.arange(len(y)), np.cumsum(lengths).searchsorted(np.arange(BATCH, lengths.sum(), BATCH))):
         counts = lengths[rows]
         steps = np.arange(counts.sum()) - offsets(counts)[:-1].repeat(counts)
-        depths = (scale * (first[rows] - far)).repeat(counts) + (scale * slopes[face[rows], 0]).repeat(counts) * steps
-        places = (y[rows] * width + left[rows]).repeat(counts) + steps
-        np.maximum.at(keys, places, depths.astype(np.int64) << 32 | drawn[face[rows]].repeat(counts))
-    grid = keys.reshape(height, width)
-    return np.where(grid < 0, -1, grid & 0xFFFFFFFF), (grid >> 32) / scale + far
+        np.maximum.at(
+            keys, places[rows].repeat(counts) + steps, firsts[rows].repeat(counts) + rises[rows].repeat(counts) * steps
+        )
+    return Raster(keys.reshape(height, width), far, scale)
 
 
 def _ends(corners: Array, face: Ints, y: Ints) -> tuple[Array, Array]:

@@ -48,7 +48,7 @@ class Scene:
         for dots in (own for own in (state.dots if state else ()) if 0 < len(own.points) <= CROWD):
             canvas.dots(dots.points, dots.colour)
             key.append((dots.label, dots.colour))
-        _keyed(canvas.picture.image, key).save(data := io.BytesIO(), "PNG", compress_level=4)
+        _keyed(canvas.picture.image, key).save(data := io.BytesIO(), "PNG", compress_level=3)
         return data.getvalue()
 
     def packed(self) -> str:

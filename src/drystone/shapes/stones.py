@@ -34,7 +34,7 @@ def rubble(count: int, *, size: float = 0.3, spread: float = 0.2, seed: int = 0)
     return [s.moved(rigid(None, (spacing * (k % columns), spacing * (k // columns), 0))) for k, s in enumerate(stones)]
 
 
-def _broken(random: np.random.Generator) -> Any:
+def _broken(random: "np.random.Generator") -> Any:
     half = np.array([1.0, random.uniform(0.65, 0.9), random.uniform(0.4, 0.65)])
     stone = manifold3d.Manifold.cube(2.4 * half, center=True)
     faces = np.vstack([np.eye(3), -np.eye(3)]) + 0.18 * random.normal(size=(6, 3))

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 import clarabel
 import numpy as np
-from scipy import sparse
+import scipy
 
 from drystone.arrays import Array
 
@@ -49,11 +49,11 @@ class ConeProgram:
         cones: Sequence[tuple[Sparse, Array | float]] = (),
     ) -> "ConeProgram":
         """Stack blocks of (matrix, offset). A matrix that is too narrow applies to the first variables."""
-        blocks = [(sparse.csr_array(matrix), offset) for matrix, offset in (*zero, *nonnegative, *cones)]
-        wide = [sparse.csr_array((m.data, m.indices, m.indptr), (m.shape[0], len(linear))) for m, _ in blocks]
+        blocks = [(scipy.sparse.csr_array(matrix), offset) for matrix, offset in (*zero, *nonnegative, *cones)]
+        wide = [scipy.sparse.csr_array((m.data, m.indices, m.indptr), (m.shape[0], len(linear))) for m, _ in blocks]
         offset = np.concatenate([np.broadcast_to(offset, matrix.shape[0]) for matrix, offset in blocks])
         zeros, nonnegatives = (sum(matrix.shape[0] for matrix, _ in kind) for kind in (zero, nonnegative))
-        return cls(hessian, linear, sparse.vstack(wide, format="csr"), offset, zeros, nonnegatives)
+        return cls(hessian, linear, scipy.sparse.vstack(wide, format="csr"), offset, zeros, nonnegatives)
 
     @property
     def cones(self) -> int:
@@ -109,7 +109,7 @@ class Clarabel:
         settings.max_threads = 1  # the same bytes on every run
         cones = [clarabel.ZeroConeT(program.zeros), clarabel.NonnegativeConeT(program.nonnegatives)]
         cones += [clarabel.SecondOrderConeT(3)] * program.cones
-        hessian, matrix = sparse.diags_array(program.hessian).tocsc(), (-program.matrix).tocsc()
+        hessian, matrix = scipy.sparse.diags_array(program.hessian).tocsc(), (-program.matrix).tocsc()
         found = clarabel.DefaultSolver(hessian, program.linear, matrix, program.offset, cones, settings).solve()
         status = _STATUSES.get(str(found.status), Status.SINGULAR)
         if status is Status.SOLVED and str(found.status) != "Solved" and found.iterations >= self.max_iterations:

@@ -86,8 +86,10 @@ class Bearings:
 
     def outlines(self, corners: Array) -> Objects:
         """Each patch as a polygon, from where its contacts lie in some plane."""
-        keys, ring = np.unique(np.stack([self._patch, self._ring], axis=1), axis=0, return_inverse=True)
-        order = ring.ravel().argsort(kind="stable")
-        rings = shapely.linearrings(corners[order], indices=ring.ravel()[order])
-        polygons: Objects = shapely.make_valid(shapely.polygons(rings, indices=keys[:, 0]))
+        _, first, ring = np.unique(
+            self._patch * (self._ring.max() + 1) + self._ring, return_index=True, return_inverse=True
+        )
+        order = ring.argsort(kind="stable")
+        rings = shapely.linearrings(corners[order], indices=ring[order])
+        polygons: Objects = shapely.make_valid(shapely.polygons(rings, indices=self._patch[first]))
         return polygons

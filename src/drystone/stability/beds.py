@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import scipy
 import shapely
-from scipy import sparse
 
+from drystone import solvers
 from drystone.arrays import Array, Bools, dot, frames, norm
 from drystone.errors import DrystoneError, InputError, require_positive
-from drystone.solvers.contact import solve_contact
 from drystone.stability.bearings import Bearings
 from drystone.stability.joints import UNLOADED
 from drystone.stability.verdict import Stability
@@ -89,8 +89,10 @@ def _plane(outline: Any, force: float) -> tuple[Array, Array, Array]:
     while True:
         places, areas = _cells(region)
         rigid = np.column_stack([np.ones(len(areas)), places])
-        gap_rows = sparse.hstack([sparse.csr_array(-rigid), sparse.eye_array(len(areas))])
-        found = solve_contact(sparse.diags_array(np.r_[0, 0, 0, areas]), np.r_[force, 0, 0, 0 * areas], gap_rows, 0.0)
+        gap_rows = scipy.sparse.hstack([scipy.sparse.csr_array(-rigid), scipy.sparse.eye_array(len(areas))])
+        found = solvers.solve_contact(
+            scipy.sparse.diags_array(np.r_[0, 0, 0, areas]), np.r_[force, 0, 0, 0 * areas], gap_rows, 0.0
+        )
         if found.status != "solved":
             raise DrystoneError(f"The bearing pressure could not be found ({found.status}).")
         plane, bears = found.displacement[:3], _above(outline, found.displacement[:3], 0.0)

@@ -8,10 +8,9 @@ from copy import copy
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from drystone.arrays import Array, Bools
+from drystone.solvers.links import Stepper
 from drystone.stability.evidence import BALANCE
 from drystone.stability.statics import Statics
 
@@ -24,27 +23,23 @@ FARTHEST = 1e5  # that a body may slide on what presses it, over the most that i
 class Response(NamedTuple):
     f: Array  # (3 k,)
     pulls: Array  # (restraints,)
-    tangent: Array  # (k, 3, 3) minus the derivative of each force by its contact's motion
-    pull_tangent: Array  # (restraints,)
+    tangent: Array  # (k + restraints, 3, 3) minus the derivative of each force by its own motion
 
 
 class ElasticJoints:
     def __init__(self, statics: Statics) -> None:
         areas = statics.contacts.areas
-        self.statics, self._rows = statics, statics.matrix.tocsr()
-        self._motions, self._stretches = statics.matrix.T.tocsr(), statics.restraint_matrix.T.tocsr()
+        self.statics, self._links = statics, statics.links.joined(statics.restraint_links)
         self.stiffness = np.where(areas > 0, areas / (areas[areas > 0].mean() if areas.any() else 1.0), 1.0)
-        self._ties, self._friction, self._weights = statics.restraint_matrix, statics.friction, statics.weights
-        self._sides, self._imposed = np.array([statics.contacts.a, statics.contacts.b]), np.zeros(3 * len(areas))
-        self.steps = 0
+        self._friction, self._weights = statics.friction, statics.weights
+        self._sides = np.array([statics.contacts.a, statics.contacts.b])
+        self._imposed, self.steps = np.zeros((len(self._links.blocks), 3)), 0
 
     def among(self, rows: Bools, q: Array) -> "ElasticJoints":
         """For `solve` on some of the bodies' rows, while the others stay where `q` has them. No restraints."""
-        part, own = copy(self), self._rows[rows]
-        touched = np.unique(own.indices // 3)
-        columns = (3 * touched[:, None] + np.arange(3)).ravel()
-        part._rows, part._imposed = own[:, columns], self._motions[columns] @ np.where(rows, 0, q)
-        part._motions, part._ties, part._stretches = part._rows.T.tocsr(), self._ties[rows], self._stretches[:, rows]
+        part = copy(self)
+        part._links, touched = self._links.among(rows[::6])
+        part._imposed = self._links.transposed(np.where(rows, 0, q))[touched]
         part.stiffness, part._friction = self.stiffness[touched], self._friction[touched]
         part._sides, part._weights = self._sides[:, touched], self._weights[rows]
         return part
@@ -56,7 +51,7 @@ class ElasticJoints:
 
     def respond(self, q: Array, tau: float = 0.0) -> Response:
         """The forces that a motion of the bodies calls up."""
-        u, k, friction = self._moved(q), self.stiffness, self._friction
+        (u, stretch), k, friction = self._moved(q), self.stiffness, self._friction
         rounding = 4 * (tau * k) ** 2 + 1e-100
         normal, slope = _ramp(-k * u[:, 0], rounding)
         trial, limit = -SHEAR_STIFFNESS * k[:, None] * u[:, 1:], friction * normal
@@ -65,22 +60,21 @@ class ElasticJoints:
         share = 2 * limit / (far + near)  # of the trial shear that friction holds: min(1, limit / size), rounded
         by_size = -share * ((size + limit) / far + (size - limit) / near) / (far + near)
         by_limit = (2 - share * ((size + limit) / far - (size - limit) / near)) / (far + near)
-        tangent = np.zeros((len(k), 3, 3))
+        tangents = np.zeros((len(k) + len(stretch), 3, 3))
+        tangent = tangents[: len(k)]
         tangent[:, 0, 0] = k * slope
         tangent[:, 1:, 0] = trial * (by_limit * friction * k * slope)[:, None]
         turning = (by_size / np.maximum(size, 1e-100))[:, None, None] * trial[:, :, None] * trial[:, None]
         tangent[:, 1:, 1:] = SHEAR_STIFFNESS * k[:, None, None] * (share[:, None, None] * np.eye(2) + turning)
-        stretch = -(self._stretches @ q)
         (taut, tightening), (spent, yielding) = (
             _ramp(stretch - slack, 4 * tau**2 + 1e-100) for slack in (0.0, self.statics.capacities)
         )
-        return Response(
-            np.column_stack([normal, share[:, None] * trial]).ravel(), taut - spent, tangent, tightening - yielding
-        )
+        tangents[len(k) :, 0, 0] = tightening - yielding
+        return Response(np.column_stack([normal, share[:, None] * trial]).ravel(), taut - spent, tangents)
 
     def runs_away(self, q: Array) -> bool:
         """Faces that are parallel but for rounding would wedge a body, were it let slide without limit."""
-        u, (slid, pressed) = self._moved(q), np.zeros((2, len(self.statics.assembly.bodies)))
+        (u, _), (slid, pressed) = self._moved(q), np.zeros((2, len(self.statics.assembly.bodies)))
         for side in self._sides:
             np.maximum.at(slid, side, np.hypot(u[:, 1], u[:, 2]) * (u[:, 0] < 0))
             np.maximum.at(pressed, side, -u[:, 0])
@@ -88,13 +82,13 @@ class ElasticJoints:
 
     def solve(self, load: Array, start: Array | None = None, tau: float = 0.1) -> Array | None:
         """A motion whose forces balance the load, or None. With no start, that of glued joints is taken."""
-        self.steps = 0
+        self.steps, self._stepper = 0, Stepper(self._links)
         if start is None:
-            glued = self.stiffness[:, None, None] * np.diag([1, SHEAR_STIFFNESS, SHEAR_STIFFNESS])
-            start = self._newton_step(glued, np.ones(len(self.statics.restraints)), load)
-            if start is None:
+            stiffness = np.append(self.stiffness, np.ones(len(self.statics.restraints)))
+            glued = stiffness[:, None, None] * np.diag([1, SHEAR_STIFFNESS, SHEAR_STIFFNESS])
+            if (start := self._newton_step(glued, load)) is None:
                 return None
-            tau = float(np.sqrt(3 * np.mean((self._motions @ start) ** 2)))
+            tau = float(np.sqrt(3 * np.mean(self._moved(start)[0] ** 2)))
         if self._balanced(start, load):
             return start
         for _ in range(3):
@@ -125,7 +119,7 @@ class ElasticJoints:
         for _ in range(STAGE_STEPS):
             if np.abs(left).max() <= goal:
                 return q
-            step = self._newton_step(response.tangent, response.pull_tangent, left * self._weights)
+            step = self._newton_step(response.tangent, left * self._weights)
             if step is None:
                 return None
             for share in 0.5 ** np.arange(12):
@@ -137,27 +131,20 @@ class ElasticJoints:
             q, left = q + share * step, now
         return q if np.abs(left).max() <= goal else None
 
-    def _newton_step(self, tangent: Array, pull_tangent: Array, left: Array) -> Array | None:
+    def _newton_step(self, tangent: Array, left: Array) -> Array | None:
         self.steps += 1
-        index = np.arange(len(tangent) + 1)
-        matrix = self._rows @ (sparse.bsr_array((tangent, index[:-1], index)).tocsr() @ self._motions)
-        if len(pull_tangent):
-            matrix += self._stretches.T @ sparse.diags_array(pull_tangent) @ self._stretches
-        try:  # the transpose is at hand in the form that SuperLU wants
-            factor = splu(matrix.T.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
-        except RuntimeError:
-            return None
-        step: Array = factor.solve(left, "T")
-        return step if np.abs(step).max() < 1e50 else None
+        return self._stepper.solve(tangent, left)
 
     def _left(self, response: Response, load: Array) -> Array:
         """What is out of balance, over each body's weight."""
-        left: Array = (self._rows @ response.f + self._ties @ response.pulls + load) / self._weights
+        forces = np.append(response.f, response.pulls.repeat(3)).reshape(-1, 3)
+        left: Array = (self._links.times(forces) + load) / self._weights
         return left
 
-    def _moved(self, q: Array) -> Array:  # (k, 3)
-        moved: Array = (self._motions @ q + self._imposed).reshape(-1, 3)
-        return moved
+    def _moved(self, q: Array) -> tuple[Array, Array]:  # -> (k, 3), (restraints,)
+        """At each contact; and the stretch of each restraint."""
+        moved = self._links.transposed(q) + self._imposed
+        return moved[: len(self.stiffness)], -moved[len(self.stiffness) :, 0]
 
     def _balanced(self, q: Array, load: Array) -> bool:
         return bool(np.abs(self._left(self.respond(q), load)).max() <= 0.5 * BALANCE)

@@ -6,7 +6,7 @@ import numpy as np
 
 from drystone.arrays import Array
 from drystone.errors import listing
-from drystone.solvers.cone import Clarabel, ConeSolver, Status
+from drystone.solvers.cone import Clarabel, Status
 from drystone.stability.evidence import carries, collapses, speeds
 from drystone.stability.forces import closed_form, least_forces
 from drystone.stability.friction import into_cones
@@ -24,15 +24,15 @@ def by_equilibrium(statics: Statics, loading: Loading, formulation: Formulation)
     f = closed_form(statics, load, formulation) if formulation.shortcuts and len(statics.contacts) else None
     if f is not None and (stable := standing(statics, loading, f, np.zeros(len(statics.restraints)))):
         return replace(stable, cone=result.cone)
-    for solver in attempts(formulation.solver):
-        found = least_forces(statics, load, replace(formulation, solver=solver))
+    for attempt in attempts(formulation):
+        found = least_forces(statics, load, attempt)
         if found.status is Status.SOLVED and (stable := standing(statics, loading, found.f, found.pulls)):
             return replace(stable, cone=result.cone)
         if found.status is Status.INFEASIBLE:
             break
     if found.status is Status.ITERATION_LIMIT:
         return replace(result, reason=f"The solver stopped at its limit of {found.iterations} iterations.")
-    for q in (least_mechanism(statics, load, formulation.solver), found.q):
+    for q in (least_mechanism(statics, load, formulation), found.q):
         if (velocities := mechanism_from(statics, q)) is not None and collapses(statics, velocities, loading):
             result = replace(result, verdict=Verdict.UNSTABLE, mechanism=velocities)
             return replace(result, reason=f"No admissible forces exist. Moving: {listing(result.moving)}.")
@@ -61,8 +61,9 @@ def mechanism_from(statics: Statics, q: Array | None) -> Array | None:
     return np.array(velocities / speeds(statics.assembly, velocities).max())
 
 
-def attempts(solver: ConeSolver) -> list[ConeSolver]:
-    """A solver's settings to try in turn: the quick, then the exact."""
-    if isinstance(solver, Clarabel):
-        return [replace(solver, refine=False), replace(solver, tolerance=1e-3 * solver.tolerance)]
-    return [solver]
+def attempts(formulation: Formulation) -> list[Formulation]:
+    """The settings to try in turn: the quick, then the exact."""
+    if not isinstance(solver := formulation.solver, Clarabel):
+        return [formulation]
+    quick, exact = replace(solver, refine=False), replace(solver, tolerance=1e-3 * solver.tolerance)
+    return [replace(formulation, solver=quick), replace(formulation, solver=exact, shortcuts=False)]

@@ -1,32 +1,31 @@
 """Contact forces that balance a load: the least ones, and those with the least tension."""
 
 import numpy as np
-from scipy import sparse
 
 from drystone.arrays import Array
 from drystone.solvers.cone import Status
+from drystone.solvers.links import Stepper
 from drystone.stability.program import Balance, Formulation, solve_balance
 from drystone.stability.statics import Statics
 
+ROUNDING = 1e-8  # of the least weight: a joint that bears nothing may seem to pull as much
 TENSION_COST = 1e4  # of a unit of tension, over that of a typical force
 RESTRAINT_COST = 10.0  # of a restraint's force, over that of a contact's: stone is to do what it can
 
 
 def closed_form(statics: Statics, load: Array, formulation: Formulation) -> Array | None:
     """The least forces when friction and tension are ignored, if they happen to need neither ignored."""
-    from scipy.sparse.linalg import splu
-
-    spread = sparse.diags_array(1 / _weights(statics, formulation)) @ statics.matrix.T
-    try:
-        factor = splu((statics.matrix @ spread).tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.0)
-    except RuntimeError:  # some body is free to move even with glued contacts
+    shares = 1 / _weights(statics, formulation).reshape(-1, 3)
+    if (
+        q := Stepper(statics.links).solve(shares[:, None] * np.eye(3), -load)
+    ) is None:  # some body moves even when glued
         return None
-    f: Array = spread @ factor.solve(-load)
+    f = (shares * statics.links.transposed(q)).ravel()
     if formulation.pyramid:
-        admissible = (formulation.pyramid.rows(statics.friction) @ f >= 0).all()
+        spare = formulation.pyramid.rows(statics.friction) @ f
     else:
-        admissible = ((f[::3] >= 0) & (np.hypot(f[1::3], f[2::3]) <= statics.friction * f[::3])).all()
-    return f if admissible else None
+        spare = np.minimum(f[::3], statics.friction * f[::3] - np.hypot(f[1::3], f[2::3]))
+    return f if spare.min() >= -ROUNDING * statics.weights.min() else None
 
 
 def least_forces(statics: Statics, load: Array, formulation: Formulation) -> Balance:
@@ -38,8 +37,7 @@ def missing_tension(statics: Statics, load: Array, formulation: Formulation) -> 
     """The penalty form: the pull, in newtons, that each contact would need. None where no pull would do."""
     if not len(statics.contacts):
         return None
-    pulls = -statics.matrix[:, ::3], np.full(len(statics.contacts), TENSION_COST)
-    found = solve_balance(statics, load, formulation, hessian=hessian_of(statics, formulation), further=pulls)
+    found = solve_balance(statics, load, formulation, hessian=hessian_of(statics, formulation), pulling=TENSION_COST)
     if found.status is not Status.SOLVED:
         return None
     return statics.unit_force * np.where(found.further > 1e-4 * found.further.max(), found.further, 0.0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from drystone.arrays import Array
 from drystone.errors import InputError
@@ -33,13 +33,15 @@ class Pyramid:
         blocks[:, :-1, 0], blocks[:, :-1, 1], blocks[:, :-1, 2] = slope[:, None], -np.cos(angles), -np.sin(angles)
         blocks[:, -1, 0] = friction == 0  # with any friction, the sides already say so
         index = np.arange(len(friction) + 1)
-        rows = sparse.bsr_array((blocks, index[:-1], index), shape=(blocks[..., 0].size, 3 * len(friction))).tocsr()
+        rows = scipy.sparse.bsr_array(
+            (blocks, index[:-1], index), shape=(blocks[..., 0].size, 3 * len(friction))
+        ).tocsr()
         return rows[np.flatnonzero(blocks.any(axis=2).ravel())]
 
 
-def cone_basis(friction: Array) -> Sparse:
+def cone_scales(friction: Array) -> Array:  # (k,) -> (k, 3)
     """The map (t, u, v) -> (t, mu u, mu v) from the unit cone onto each friction cone. It holds at mu = 0 too."""
-    return sparse.diags_array(np.stack([np.ones_like(friction), friction, friction], axis=1).ravel())
+    return np.stack([np.ones_like(friction), friction, friction], axis=1)
 
 
 def into_cones(f: Array, friction: Array) -> Array:  # (3 k,) -> (3 k,)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy import sparse
+import scipy
 
-from drystone.solvers.cone import Clarabel, Status
-from drystone.stability.coupled import by_coupling
+from drystone.solvers.cone import Status
+from drystone.stability.coupled import by_coupling, plainly_stable
 from drystone.stability.equilibrium import attempts, by_equilibrium, mechanism_from, standing
 from drystone.stability.evidence import factor_by_work
 from drystone.stability.loading import Loading
@@ -19,6 +19,7 @@ from drystone.stability.statics import Statics
 from drystone.stability.verdict import Stability, Verdict
 
 PRECISION = 3e-4  # of a bisection, relative
+MANY, ROUGH = 2000, 0.01  # free bodies, from which a search without dilatancy takes Newton's word, to this precision
 VAST = 1e3  # a live load this many times the dead one may be without limit
 
 _Found = TypeVar("_Found")
@@ -37,10 +38,9 @@ def associative_limit(statics: Statics, dead: Loading, live: Loading) -> Limit:
     """Maximise s in `A f + dead + s live = 0`. The duals are the mechanism. The dead load must stand."""
     if not (scale := _scale(statics, dead, live)):
         return Limit(math.inf, live)
-    column = sparse.csr_array(scale * statics.load(live)[:, None])
     factor, state, mechanism, upper = None, None, None, None
-    for solver in attempts(Clarabel()):
-        found = solve_balance(statics, statics.load(dead), Formulation(solver=solver), further=(column, -np.ones(1)))
+    for attempt in attempts(Formulation()):
+        found = solve_balance(statics, statics.load(dead), attempt, live=scale * statics.load(live))
         if (found.status is not Status.SOLVED or found.further[0] > VAST) and _endless(statics, scale * live):
             return Limit(math.inf, live)
         if found.status is not Status.SOLVED:
@@ -65,14 +65,19 @@ def associative_limit(statics: Statics, dead: Loading, live: Loading) -> Limit:
 
 def limit_without_dilatancy(statics: Statics, dead: Loading, ceiling: Limit) -> Limit:
     """The greatest factor, up to a ceiling, at which the coupled verdict is `stable`."""
-    live, start = ceiling.live, None
+    live, start, many = ceiling.live, None, len(statics.assembly.free) >= MANY
     if ceiling.factor is None or not (scale := _scale(statics, dead, live)):
         return Limit(ceiling.factor, live)
 
     def stands(share: float) -> Stability | None:
         """`share` is s / (s + scale), which brings an unbounded range within 0 and 1."""
         nonlocal start
-        state = stable(by_coupling(statics, dead + scale * share / (1 - share) * live, Formulation(), start))
+        loading = dead + scale * share / (1 - share) * live
+        state = (
+            plainly_stable(statics, loading, start)
+            if many
+            else stable(by_coupling(statics, loading, Formulation(), start))
+        )
         start = start if state is None or state.displacement is None else state.displacement
         return state
 
@@ -80,7 +85,7 @@ def limit_without_dilatancy(statics: Statics, dead: Loading, ceiling: Limit) -> 
     if state := stands(top / (top + scale)):
         endless = math.isinf(ceiling.factor) and stable(by_coupling(statics, scale * live, Formulation()))
         return Limit(math.inf, live) if endless else Limit(top, live, state)
-    share, state = bisect(stands, 0.0, top / (top + scale))
+    share, state = bisect(stands, 0.0, top / (top + scale), ROUGH if many else PRECISION)
     return Limit(scale * share / (1 - share), live, state)
 
 
@@ -93,8 +98,6 @@ def weakest(
     cyclic: bool = False,
 ) -> tuple[float, Limit, dict[float, Limit]]:
     """Of evenly spaced places for a live load, refined about the worst: that place, its limit, and every limit."""
-    from scipy.optimize import minimize_scalar
-
     limits: dict[float, Limit] = {}
 
     def strength(place: float) -> float:
@@ -107,7 +110,7 @@ def weakest(
         step = places[1] - places[0]
         around = np.array([worst - step, worst + step])
         bounds = around if cyclic else around.clip(places[0], places[-1])
-        found = minimize_scalar(strength, bounds=bounds, method="bounded", options={"xatol": step / 100})
+        found = scipy.optimize.minimize_scalar(strength, bounds=bounds, method="bounded", options={"xatol": step / 100})
         worst = float(found.x) if found.fun < (1 - 1e-6) * _rank(limits[worst]) else worst
     return worst, limits[worst], curve
 
@@ -128,10 +131,12 @@ def weakest_without_dilatancy(statics: Statics, dead: Loading, limits: dict[floa
     return worst, least
 
 
-def bisect(stands: Callable[[float], _Found | None], good: float, bad: float) -> tuple[float, _Found | None]:
+def bisect(
+    stands: Callable[[float], _Found | None], good: float, bad: float, precision: float = PRECISION
+) -> tuple[float, _Found | None]:
     """The value nearest to `bad` that was found to stand, and what was found there; None if that is still `good`."""
-    state, least = None, 1e-2 * PRECISION * abs(good - bad)
-    while abs(good - bad) > max(least, PRECISION * max(good, bad)):
+    state, least = None, 1e-2 * precision * abs(good - bad)
+    while abs(good - bad) > max(least, precision * max(good, bad)):
         middle = (good + bad) / 2
         if found := stands(middle):
             good, state = middle, found

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from drystone.arrays import Array
-from drystone.solvers.cone import Clarabel, Status
+from drystone.solvers.cone import Status
 from drystone.stability.coupled import by_coupling
 from drystone.stability.equilibrium import attempts, by_equilibrium, standing
 from drystone.stability.limits import Limit, bisect, stable, weakest, weakest_without_dilatancy
@@ -100,9 +100,9 @@ def thrust_range(statics: Statics, loading: Loading, chosen: np.ndarray, directi
     ends: list[tuple[Kind, float]] = [("least thrust", 1.0), ("greatest thrust", -1.0)]
     for kind, sign in ends:
         value, state = None, None
-        for solver in attempts(Clarabel()):
+        for attempt in attempts(Formulation()):
             linear = np.pad(sign * push, (0, len(statics.restraints)))
-            found = solve_balance(statics, statics.load(loading), Formulation(solver=solver), linear=linear)
+            found = solve_balance(statics, statics.load(loading), attempt, linear=linear)
             if found.status is Status.UNBOUNDED:
                 value = -sign * math.inf
             elif found.status is Status.SOLVED and (state := standing(statics, loading, found.f, found.pulls)):

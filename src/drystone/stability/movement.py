@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from drystone.arrays import Array, dot
-from drystone.solvers.cone import Clarabel, Status
+from drystone.solvers.cone import Status
 from drystone.stability.equilibrium import attempts, standing
 from drystone.stability.evidence import relative_velocities, speeds
 from drystone.stability.forces import hessian_of
@@ -30,8 +30,8 @@ def after_movement(statics: Statics, loading: Loading, imposed: Array) -> Stabil
     if solve_balance(statics, load, Formulation(), linear=linear).status is Status.UNBOUNDED:
         reason = "The stones cannot follow this movement: it jams them, and the forces have no bound."
         return Stability(Verdict.UNDECIDED, reason, statics, loading)
-    for solver in reversed(attempts(Clarabel())):
-        found = solve_balance(statics, load, Formulation(solver=solver), hessian=hessian, linear=linear)
+    for attempt in reversed(attempts(Formulation())):
+        found = solve_balance(statics, load, attempt, hessian=hessian, linear=linear)
         if found.status is Status.SOLVED and (state := standing(statics, loading, found.f, found.pulls)):
             reason = "It follows the movement, which is taken to be too small to change its shape."
             return replace(state, reason=reason, mechanism=size * statics.velocities(found.q) + imposed)

@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from drystone.arrays import Array, Ints, Objects, dot, expand, frames, offsets, unit
+from drystone.arrays import Array, Ints, Objects, dot, expand, frames, norm, offsets, unit
+from drystone.geometry.clipping import areas, around, clipped, heights
 from drystone.geometry.scene import Scene
 from drystone.stability.contacts import Contacts
 
@@ -22,13 +23,16 @@ def find_patches(scene: Scene, one: Ints, other: Ints) -> Contacts:
         return Contacts.none()
     axes = frames(unit(facets.normals[one] - facets.normals[other]))
     origins = facets.centres[np.where(facets.areas[one] < facets.areas[other], one, other)]
-    shared = shapely.intersection(_outlines(scene, one, origins, axes), _outlines(scene, other, origins, axes))
-    polygons, pair = shapely.get_parts(shared, return_index=True)
-    wide = 2 * shapely.area(polygons) > tolerance.sliver * shapely.length(polygons)
-    polygons, pair = shapely.simplify(polygons[wide], 10 * tolerance.weld), pair[wide]
+    plain, quads = _quadrilaterals(scene, one, other, origins, axes)
+    rest = np.setdiff1d(np.arange(len(one)), plain)
+    polygons, pair = _polygons(scene, one[rest], other[rest], origins[rest], axes[rest])
+    quads, plain = quads[areas(quads) > 0], plain[areas(quads) > 0]
+    pair, sizes = np.r_[plain, rest[pair]], np.r_[areas(quads), shapely.area(polygons)]
     if not len(pair):
         return Contacts.none()
     flat, patch, ring = _corners(polygons)
+    flat, patch = np.vstack([quads.reshape(-1, 2), flat]), np.r_[np.arange(len(quads)).repeat(4), patch + len(quads)]
+    ring = np.pad(ring, (4 * len(quads), 0))
     pair = pair[patch]
     normals = axes[pair, 0]
     points = origins[pair] + np.einsum("ki,kij->kj", flat, axes[pair, 1:])
@@ -38,9 +42,44 @@ def find_patches(scene: Scene, one: Ints, other: Ints) -> Contacts:
     )
     points += (below + above)[:, None] / 2 * normals
     a, b = (scene.owner[facets.members[facets.member_starts[side[pair]]]] for side in (one, other))
-    shares = (shapely.area(polygons) / np.bincount(patch))[patch]
+    shares = (sizes / np.bincount(patch))[patch]
     bedded = ~np.isin(patch, patch[np.abs(above - below) > tolerance.gap])
     return Contacts(a, b, points, normals, shares, patch, ring, patch)[bedded]
+
+
+def _quadrilaterals(scene: Scene, one: Ints, other: Ints, origins: Array, axes: Array) -> tuple[Ints, Array]:
+    """The quick way, for most joints of squared stone: the pairs that it settles, and four corners for each.
+
+    Those are pairs of convex four-sided facets that share another such, or next to nothing, which has no area here.
+    """
+    facets, weld, sliver = scene.facets, scene.tolerance.weld, scene.tolerance.sliver
+    counts = np.diff(facets.member_starts)
+    pairs, rims = np.flatnonzero((counts[one] == 2) & (counts[other] == 2)), []
+    if not len(pairs):
+        return pairs, np.empty((0, 4, 2))
+    convex = np.ones(len(pairs), np.bool_)
+    for side in (one[pairs], other[pairs]):
+        first, second = (scene.triangles[facets.members[facets.member_starts[side] + k]] for k in range(2))
+        fourth = second[np.arange(len(side)), (second[:, :, None] != first[:, None]).all(axis=2).argmax(axis=1)]
+        points = scene.vertices[np.column_stack([first, fourth])] - origins[pairs, None]
+        rims.append(around(points @ axes[pairs, 1:].transpose(0, 2, 1)))
+        projected = facets.areas[side] * np.abs(dot(facets.normals[side], axes[pairs, 0]))
+        convex &= (heights(rims[-1]) > 20 * weld).all(axis=1) & (areas(rims[-1]) < (1 + 1e-6) * projected)
+    shared = clipped(rims[0], rims[1], 1e-6 * weld)
+    thin = 2 * areas(shared) <= sliver * norm(shared - np.roll(shared, 1, axis=1)).sum(axis=1)
+    quads = np.pad(shared, ((0, 0), (0, 1), (0, 0)), "edge")[:, :4] * ~thin[:, None, None]
+    four = (shared[:, 3:] == quads[:, 3:]).all(axis=(1, 2)) & (heights(quads) > 20 * weld).all(axis=1)
+    return pairs[convex & (thin | four)], quads[convex & (thin | four)]
+
+
+def _polygons(scene: Scene, one: Ints, other: Ints, origins: Array, axes: Array) -> tuple[Objects, Ints]:
+    """What any facets share, and the pair of each part."""
+    if not len(one):
+        return np.empty(0, object), one
+    shared = shapely.intersection(_outlines(scene, one, origins, axes), _outlines(scene, other, origins, axes))
+    polygons, pair = shapely.get_parts(shared, return_index=True)
+    wide = 2 * shapely.area(polygons) > scene.tolerance.sliver * shapely.length(polygons)
+    return shapely.simplify(polygons[wide], 10 * scene.tolerance.weld), pair[wide]
 
 
 def _outlines(scene: Scene, chosen: Ints, origins: Array, axes: Array) -> Objects:
@@ -60,6 +99,6 @@ def _corners(polygons: Objects) -> tuple[Array, Ints, Ints]:
     """Every corner, with its polygon and its ring there. Outlines run anticlockwise, and holes clockwise."""
     rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     flat, ring = shapely.get_coordinates(rings, return_index=True)
-    kept = np.append(ring[1:] == ring[:-1], False)  # a ring ends by repeating its first corner
+    kept = np.diff(ring, append=-1) == 0  # a ring ends by repeating its first corner
     patch = polygon[ring[kept]]
     return flat[kept], patch, ring[kept] - polygon.searchsorted(patch)

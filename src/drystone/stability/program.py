@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from drystone.arrays import Array
 from drystone.errors import require_positive
 from drystone.solvers.cone import Clarabel, ConeProgram, ConeSolver, Sparse, Status
-from drystone.stability.friction import Pyramid, cone_basis
+from drystone.solvers.interior import LinkProgram, solve_links
+from drystone.stability.friction import Pyramid, cone_scales
 from drystone.stability.statics import Statics
 
+LARGE = 150  # free bodies, from which the solver by blocks is quicker than Clarabel
 WATCHED = 0.3  # once any patch is overstressed, those past this share of the strength are limited too
 
 
@@ -22,7 +24,7 @@ class Formulation:
     pyramid: Pyramid | None = None  # None is the exact cone
     tangential_weight: float = 1.0  # 1000 discourages shear
     solver: ConeSolver = field(default_factory=Clarabel)
-    shortcuts: bool = True  # try what needs no cone solver first
+    shortcuts: bool = True  # first try what needs no cone solver: a closed form, and for a large model its blocks
 
     def __post_init__(self) -> None:
         require_positive("tangential weight", self.tangential_weight)
@@ -46,16 +48,22 @@ def solve_balance(
     *,
     hessian: Array | float = 0.0,
     linear: Array | float = 0.0,
-    further: tuple[Sparse, Array] | None = None,
+    live: Array | None = None,
+    pulling: float = 0.0,
 ) -> Balance:
     """Minimise `x' diag(hessian) x / 2 + linear' x`, where x is the forces and then the restraints' pulls.
 
-    `further` is more columns of the equilibrium matrix, and the costs of their variables, which are not
-    negative. Crushing takes hundreds of variables for each patch, so it is added only where it is found to bind.
+    With a `live` load, `further` is the factor on it, which is taken from that cost. With a cost for `pulling`, it is
+    each contact's tension. Crushing takes hundreds of variables a patch, so it is added only where it is found to bind.
     """
+    further = None if live is None else (live[:, None], -np.ones(1))
+    further = (-statics.matrix[:, ::3], np.full(len(statics.contacts), pulling)) if pulling else further
     limited = np.zeros(len(statics.bearings) if statics.strength else 0, np.bool_)
     while True:
-        found = _solve(statics, load, formulation, hessian, linear, further, np.flatnonzero(limited).tolist())
+        patches, found = np.flatnonzero(limited).tolist(), None
+        if by_blocks(statics, formulation) and not (patches or pulling):
+            found = solve_blocks(statics, load, hessian=hessian, linear=linear, live=live)
+        found = found or _solve(statics, load, formulation, hessian, linear, further, patches)
         if not statics.strength or found.status not in (Status.SOLVED, Status.UNBOUNDED):
             return found
         forces, areas = statics.bearings.loaded(found.f[::3])
@@ -64,6 +72,39 @@ def solve_balance(
         if not (~limited & (forces > capacities + slack)).any():
             return found
         limited |= forces > WATCHED * capacities + slack
+
+
+def by_blocks(statics: Statics, formulation: Formulation) -> bool:
+    """Whether `solve_blocks` can take the problem, and should."""
+    plain = formulation.shortcuts and not formulation.pyramid and not statics.restraints
+    return plain and len(statics.assembly.free) >= LARGE and len(statics.contacts) > 0
+
+
+def solve_blocks(
+    statics: Statics,
+    load: Array,
+    *,
+    hessian: Array | float = 0.0,
+    linear: Array | float = 0.0,
+    live: Array | None = None,
+    masses: Array | float = 0.0,
+) -> Balance | None:
+    """As `solve_balance`; None where it fails. With `masses`, what the forces leave over accelerates the bodies."""
+    weights, basis = statics.weights, cone_scales(statics.friction)
+    program = LinkProgram(
+        statics.links.scaled(1 / weights[::6], basis),
+        load / weights,
+        (hessian * basis.ravel() ** 2).reshape(-1, 3),
+        (linear * basis.ravel()).reshape(-1, 3),
+        masses / weights**2,
+        None if live is None else live / weights,
+    )
+    found = solve_links(program)
+    if found.status in (Status.SINGULAR, Status.ITERATION_LIMIT):
+        return None
+    return Balance(
+        found.status, basis.ravel() * found.x[:-1], np.empty(0), found.x[-1:], -found.duals / weights, found.iterations
+    )
 
 
 def _solve(
@@ -77,11 +118,17 @@ def _solve(
 ) -> Balance:
     """Each body's rows are divided by its weight, so that a small stone is balanced as closely as a large one."""
     pyramid, count, pulls = formulation.pyramid, 3 * len(statics.contacts), len(statics.restraints)
-    columns, costs = further or (sparse.csr_array((len(load), 0)), np.empty(0))
-    basis = np.r_[np.ones(count) if pyramid else cone_basis(statics.friction).diagonal(), np.ones(pulls)]
-    matrix = sparse.hstack([statics.matrix, statics.restraint_matrix]) @ sparse.diags_array(basis)
-    zero = [(sparse.diags_array(1 / statics.weights) @ sparse.hstack([matrix, columns]), load / statics.weights)]
-    nonnegative = [(-sparse.eye_array(pulls, count + pulls, k=count), statics.capacities)]
+    columns, costs = further or (np.empty((len(load), 0)), np.empty(0))
+    basis = np.r_[np.ones(count) if pyramid else cone_scales(statics.friction).ravel(), np.ones(pulls)]
+    matrix = scipy.sparse.hstack([statics.matrix, statics.restraint_matrix]) @ scipy.sparse.diags_array(basis)
+    zero = [
+        (
+            scipy.sparse.diags_array(1 / statics.weights)
+            @ scipy.sparse.hstack([matrix, scipy.sparse.csr_array(columns)]),
+            load / statics.weights,
+        )
+    ]
+    nonnegative = [(-scipy.sparse.eye_array(pulls, count + pulls, k=count), statics.capacities)]
     width = count + pulls + len(costs)
     if patches:
         resultants, shares = _crushing(statics, patches, width)
@@ -93,8 +140,8 @@ def _solve(
         np.pad(hessian * basis**2, (0, width - len(basis))),
         np.pad(np.r_[linear * basis, costs], (0, width - len(basis) - len(costs))),
         zero=zero,
-        nonnegative=[*nonnegative, (sparse.eye_array(width - count, width, k=count), 0.0), *sides],
-        cones=[] if pyramid else [(sparse.eye_array(count), 0.0)],
+        nonnegative=[*nonnegative, (scipy.sparse.eye_array(width - count, width, k=count), 0.0), *sides],
+        cones=[] if pyramid else [(scipy.sparse.eye_array(count), 0.0)],
     )
     solution = formulation.solver(program)
     f, pulled, more, _ = np.split(solution.x, np.cumsum([count, pulls, len(costs)]))
@@ -114,8 +161,12 @@ def _crushing(statics: Statics, patches: list[int], width: int) -> tuple[Sparse,
         rows, (places, areas) = np.flatnonzero(bearings.of_contact == patch), bearings.blocks(patch)
         bearing = areas > 1e-9 * areas.max()
         arms = np.vstack([np.ones(len(rows)), bearings.plane[rows].T / size])
-        own.append(sparse.csr_array(arms) @ sparse.eye_array(width, format="csr")[3 * rows])
+        own.append(scipy.sparse.csr_array(arms) @ scipy.sparse.eye_array(width, format="csr")[3 * rows])
         blends.append(np.vstack([np.ones(bearing.sum()), places[bearing].T / size]))
         shares.append(statics.unit_force / (areas[None, bearing] * statics.strength * (1 - 1e-6)))
-    blend, share = (sparse.block_diag([sparse.csr_array(block) for block in blocks]) for blocks in (blends, shares))
-    return sparse.hstack([sparse.vstack(own), -blend]), sparse.hstack([sparse.csr_array((len(patches), width)), share])
+    blend, share = (
+        scipy.sparse.block_diag([scipy.sparse.csr_array(block) for block in blocks]) for blocks in (blends, shares)
+    )
+    return scipy.sparse.hstack([scipy.sparse.vstack(own), -blend]), scipy.sparse.hstack(
+        [scipy.sparse.csr_array((len(patches), width)), share]
+    )

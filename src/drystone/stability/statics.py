@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from drystone.arrays import Array, Ints, cross, frames
 from drystone.solvers.cone import Sparse
+from drystone.solvers.links import Links
 from drystone.stability.assembly import Assembly
 from drystone.stability.bearings import Bearings
 from drystone.stability.contacts import Contacts
@@ -54,14 +55,24 @@ class Statics:
         return frames(self.contacts.normals)
 
     @cached_property
+    def links(self) -> Links:
+        """The matrix by blocks, for the solvers that take it so."""
+        sides = np.stack([self.contacts.a, self.contacts.b], axis=1)
+        return self._links(sides, self.contacts.points[:, None], self.axes)
+
+    @cached_property
+    def restraint_links(self) -> Links:
+        """A restraint has only the first of its three columns."""
+        axes = self.restraints.directions[:, None] * [[1], [0], [0]]
+        return self._links(self.restraints.bodies, self.restraints.points, axes)
+
+    @cached_property
     def matrix(self) -> Sparse:
-        return self._matrix(
-            np.stack([self.contacts.a, self.contacts.b], axis=1), self.contacts.points[:, None], self.axes
-        )
+        return _sparse(self.links.blocks, self.links.columns, len(self.assembly.free))
 
     @cached_property
     def restraint_matrix(self) -> Sparse:
-        return self._matrix(self.restraints.bodies, self.restraints.points, self.restraints.directions[:, None])
+        return _sparse(self.restraint_links.blocks, self.restraint_links.columns[:, :1], len(self.assembly.free))
 
     def load(self, loading: Loading) -> Array:  # (6 free,)
         wrenches = loading.wrenches(self.assembly) / self.unit_force
@@ -82,11 +93,11 @@ class Statics:
         scaled = np.hstack([velocities[:, :3], velocities[:, 3:] * self.assembly.diagonals[:, None]])
         return scaled[self.assembly.free].ravel()
 
-    def _matrix(self, sides: Ints, points: Array, axes: Array) -> Sparse:
+    def _links(self, sides: Ints, points: Array, axes: Array) -> Links:
         assembly = self.assembly
         slots = np.append(np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1), -1)  # the last is the outside
         arms = (points - assembly.centroids[sides]) / assembly.diagonals[sides, None]
-        return wrench_matrix(slots[sides], arms, axes, len(assembly.free))
+        return Links(slots[sides], _wrenches(arms, axes), assembly.centroids[assembly.free])
 
 
 def wrench_matrix(slots: Ints, arms: Array, axes: Array, bodies: int) -> Sparse:
@@ -95,12 +106,19 @@ def wrench_matrix(slots: Ints, arms: Array, axes: Array, bodies: int) -> Sparse:
     `slots` (k, 2) numbers each contact's `a` and `b`, with -1 for a fixed body; `arms` is (k, 2, 3) and
     `axes` is (k, d, 3).
     """
-    count, width = axes.shape[:2]
-    forces = axes[:, :, None] * np.array([[-1.0], [1.0]])  # (k, d, 2, 3)
-    values = np.concatenate([forces, cross(arms[:, None], forces)], axis=-1)
+    return _sparse(slots, _wrenches(arms, axes), bodies)
+
+
+def _wrenches(arms: Array, axes: Array) -> Array:  # -> (k, d, 2, 6)
+    forces = axes[:, :, None] * np.array([[-1.0], [1.0]])
+    return np.concatenate([forces, cross(arms[:, None], forces)], axis=-1)
+
+
+def _sparse(slots: Ints, values: Array, bodies: int) -> Sparse:
+    count, width = values.shape[:2]
     rows = np.broadcast_to(6 * slots[:, None, :, None] + np.arange(6), values.shape)
     kept = (rows >= 0) & (np.abs(values) > 1e-14)  # level joints have many exact zeros, which speed the solve
     starts = np.concatenate([[0], np.cumsum(kept.reshape(count * width, 12).sum(axis=1))])
-    matrix = sparse.csc_array((values[kept], rows[kept], starts), shape=(6 * bodies, count * width))
+    matrix = scipy.sparse.csc_array((values[kept], rows[kept], starts), shape=(6 * bodies, count * width))
     matrix.sort_indices()
     return matrix

@@ -198,9 +198,8 @@ def rhino_bytes(exhibit: Exhibit) -> bytes:
         own.SetUserString(MARK, json.dumps(item.marks))
         file.Objects.AddMesh(mesh, own)
     for strokes in exhibit.drawn:
+        shared = attributes("", strokes.layer, strokes.colour)
         for k, line in enumerate(strokes.paths):
-            name = strokes.names[k] if strokes.names else ""
-            file.Objects.AddPolyline(
-                [rhino3dm.Point3d(*own) for own in line.tolist()], attributes(name, strokes.layer, strokes.colour)
-            )
+            shared.Name, shared.Id = strokes.names[k] if strokes.names else "", uuid.UUID(int=next(numbers))
+            file.Objects.AddPolyline([rhino3dm.Point3d(*own) for own in line.tolist()], shared)
     return base64.b64decode(file.Encode())

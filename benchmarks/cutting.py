@@ -1,19 +1,11 @@
-"""Saw plans for benches and public benchmarks, beside a first-fit greedy and the peers that are installed.
-
-python benchmarks/cutting.py [NAME...]
-
-DRYSTONE_PEERS may name another Python that has py3dbp and packingsolver; the latter needs 3.12.
-"""
+"""Saw plans for benches and public benchmarks, beside a first-fit greedy and the peers that are installed."""
 
 import csv
 import json
-import os
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
-from fixtures import data, peak_memory, timed_and_saved
+from fixtures import at_least, at_most, data, peak_memory, peer, timed_and_saved
 
 import drystone
 from drystone.cutting.bench import Bench
@@ -45,12 +37,7 @@ def by_peer(name, plan):
         "flaws": [whole(own.bounds) for own in plan.fractures],
         "through": plan.mode == "guillotine",
     }
-    command = [
-        os.environ.get("DRYSTONE_PEERS", sys.executable),
-        Path(__file__).with_name("cutting_peers.py"),
-        name,
-        str(SECONDS),
-    ]
+    command = [*peer("cutting.py"), name, str(SECONDS)]
     try:
         done = subprocess.run(
             command, input=json.dumps(problem), capture_output=True, text=True, timeout=3 * SECONDS, check=True
@@ -74,21 +61,24 @@ def row(listed):
 
     took, plan = timed_and_saved("-".join(name.split()), job)
     target = float(listed["revenue"]) * next((own for start, own in SHARES.items() if name.startswith(start)), 1)
-    revenues = target, plan.revenue, first_fit(plan), by_peer("py3dbp", plan), by_peer("packingsolver", plan)
-    cells = ["-" if own is None else f"{own:,.{2 if own < 100 else 0}f}" for own in revenues]
-    print(
-        "|",
-        " | ".join([" ".join(name.split()), *cells, f"{plan.volume_yield:.1%}", f"{plan.gap:.1%}", f"{took:.1f}"]),
-        "|",
-        flush=True,
-    )
+    others = {"First fit": first_fit(plan), **{own: by_peer(own, plan) for own in ("py3dbp", "packingsolver")}}
+    shown, digits = (",.2f", 2) if target < 100 else (",.0f", 0)
+    return {
+        "Stock": " ".join(name.split()),
+        "Revenue": at_least(round(plan.revenue, 6), round(target, digits), shown),
+        **{key: "-" if own is None else f"{own:{shown}}" for key, own in others.items()},
+        "Yield (%)": (
+            at_least(100 * plan.volume_yield, 64, ".1f")
+            if name.strip() == "grid3"
+            else f"{100 * plan.volume_yield:.1f}"
+        ),
+        "Gap (%)": f"{100 * plan.gap:.1f}",
+        "Seconds": f"{took:.1f}",
+        "GB so far": at_most(peak_memory(), 4, ".1f"),
+    }
 
 
-if __name__ == "__main__":
+def plans():
     drystone.cut(drystone.Box(1, 1, 1), [drystone.Product("cube", 1, 1, 1, 1)])  # loads the compiled code
-    print("| Stock | Target | drystone | First fit | py3dbp | packingsolver | Yield | Gap | Seconds |")
     with (data() / "cutting" / "expected.csv").open() as file:
-        for listed in csv.DictReader(file):
-            if listed["folder"].startswith(tuple(sys.argv[1:] or [""])):
-                row(listed)
-    print(f"Peak memory: {peak_memory()}")
+        yield from map(row, csv.DictReader(file))

@@ -1,21 +1,24 @@
-"""Packing density against time, and the dense method on polyhedra, on fine scans and on a large lot.
+"""Packing density against time, and the dense method on polyhedra, on fine scans and on a large lot."""
 
-python benchmarks/packing.py [curves] [loadable] [polyhedra] [scans] [large]
-"""
+from statistics import mean, median
+from typing import NamedTuple
 
-import statistics
-import sys
-from pathlib import Path
-
-from fixtures import data, peak_memory, timed_and_saved
+from fixtures import HERE, at_least, at_most, data, peak_memory, timed_and_saved
 
 import drystone
 from drystone import Box, Seconds
 from drystone.shapes import rubble
 
 LOTS = {"eth30": (["eth30"], 3.5), "eth55": (["eth30", "eth25"], 3.5), "epfl60": (["epfl60"], 0.5)}
-TIMES = {"skyline": (0, 5), "voxel": (0, 5), "dense": (1, 5, 60)}
-PICTURE = Path(__file__).parent.parent / "docs" / "density.svg"
+LEAST = {"eth30": 0.62, "eth55": 0.62, "epfl60": 0.61}  # in a minute
+TIMES = {"skyline": (0,), "voxel": (0,), "dense": (1, 5, 60)}
+PICTURE = HERE.parent / "docs" / "density.svg"
+
+
+class Runs(NamedTuple):
+    seconds: float  # the medians
+    density: float
+    piles: tuple
 
 
 def lot(name):
@@ -23,19 +26,22 @@ def lot(name):
     return drystone.read(*(data() / "stones" / folder for folder in folders)), Box(side, side)
 
 
-def row(name, stones, box, seconds, seeds=(0,), **options):
-    """Print the medians, and return those of the whole time and the density."""
+def packed(name, stones, box, seconds, seeds=1, **options):
+    drystone.pack(rubble(3), Box(0.5, 0.5), stop=Seconds(0.1), **options)  # loads the compiled code
     runs = [
         timed_and_saved(
-            f"{name}-{'-'.join(map(str, options.values()))}-{seconds}-{seed}",
+            "-".join(map(str, (name, *options.values(), seconds, seed))),
             lambda seed=seed: drystone.pack(stones, box, stop=Seconds(seconds), seed=seed, **options),
         )
-        for seed in seeds
+        for seed in range(seeds)
     ]
-    took, density = statistics.median(t for t, _ in runs), statistics.median(pile.density for _, pile in runs)
-    each = "; ".join(f"{p.density:.3f}, {p.used_height:.4g} high, {len(p.unplaced)} left, {p.verdict}" for _, p in runs)
-    print(f"| {name} | {options} | {seconds} | {took:.0f} | {density:.3f} | {each} |", flush=True)
-    return took, density
+    times, piles = zip(*runs, strict=True)
+    return Runs(median(times), median(pile.density for pile in piles), piles)
+
+
+def sound(*runs):
+    piles = [pile for own in runs for pile in own.piles]
+    return at_least(sum(pile.verdict == "stable" and not pile.unplaced for pile in piles), len(piles), "d")
 
 
 def curves():
@@ -43,11 +49,23 @@ def curves():
 
     figure, panels = plt.subplots(1, len(LOTS), figsize=(9, 3), sharey=True, layout="constrained")
     for name, panel in zip(LOTS, panels, strict=True):
-        for method, times in TIMES.items():
-            seeds = [range(3 if method == "dense" and seconds > 1 else 1) for seconds in times]
-            points = [row(name, *lot(name), *own, method=method) for own in zip(times, seeds, strict=True)]
-            panel.plot(*zip(*points, strict=True), "o-", label=method)
+        runs = {
+            method: [packed(name, *lot(name), own, 3 if own > 1 else 1, method=method) for own in times]
+            for method, times in TIMES.items()
+        }
+        for method, points in runs.items():
+            panel.plot([own.seconds for own in points], [own.density for own in points], "o-", label=method)
         panel.set(title=name, xlabel="seconds in all", xlim=0)
+        (skyline,), (voxel,), (_, brief, full) = runs.values()
+        yield {
+            "Stones": name,
+            "`skyline`": f"{skyline.density:.3f}",
+            "`voxel`": at_least(voxel.density, 0.42) if name == "eth30" else f"{voxel.density:.3f}",
+            "`dense --time 5`": at_least(brief.density, 0.55),
+            "`dense --time 60`": at_least(full.density, LEAST[name]),
+            "Seconds added": at_most(max(brief.seconds - 5, full.seconds - 60), 20),
+            "Runs all placed and stable": sound(skyline, voxel, brief, full),
+        }
     panels[0].set_ylabel("density, settled")
     panels[0].legend(frameon=False)
     with plt.rc_context({"svg.fonttype": "none", "svg.hashsalt": "drystone"}):
@@ -55,13 +73,17 @@ def curves():
 
 
 def loadable():
-    row("eth30", *lot("eth30"), 60, range(3), loadable=True)
+    runs = packed("eth30", *lot("eth30"), 60, 3, loadable=True)
+    each = ", ".join(f"{pile.density:.3f}" for pile in runs.piles)
+    yield {"Density": at_least(runs.density, 0.56), "Each seed": each, "Runs all placed and stable": sound(runs)}
 
 
 def polyhedra():
     parts = drystone.read(data() / "polyhedra" / "stoyan2005_3")
-    for rotations in ("free", "24", "none"):
-        row("stoyan", parts, Box(15, 16), 120, rotations=rotations, settle=False)
+    for rotations, published in {"free": "-", "24": 22.73, "none": 26.87}.items():
+        height = packed("stoyan", parts, Box(15, 16), 120, rotations=rotations, settle=False).piles[0].used_height
+        shown = at_most(height, 22.73, ".2f") if rotations == "free" else f"{height:.2f}"
+        yield {"Rotations": rotations, "Height": shown, "Best published": published}
 
 
 def scans():
@@ -70,16 +92,20 @@ def scans():
     stones = lot("eth30")[0][:12]
     meshes = [trimesh.Trimesh(stone.vertices, stone.triangles).subdivide_loop(3) for stone in stones]
     fine = [drystone.Solid(s.name, m.vertices, m.faces) for s, m in zip(stones, meshes, strict=True)]
-    row(f"{statistics.mean(len(m.faces) for m in meshes):.0f} faces", fine, Box(2.5, 2.5), 5)
+    runs = packed("fine", fine, Box(2.5, 2.5), 5)
+    yield {
+        "Faces a stone": f"{mean(len(m.faces) for m in meshes):,.0f}",
+        "Density": f"{runs.density:.3f}",
+        "Verdict": runs.piles[0].verdict,
+        "Seconds in all": f"{runs.seconds:.0f}",
+    }
 
 
 def large():
-    row("rubble1000", rubble(1000), Box(2, 2), 120)
-
-
-if __name__ == "__main__":
-    drystone.pack(rubble(3), Box(0.5, 0.5), stop=Seconds(0.1))  # loads the compiled code
-    print("| Stones | Options | --time | Seconds in all | Density | Each seed |\n|---|---|---|---|---|---|")
-    for part in sys.argv[1:] or ["curves", "loadable", "polyhedra", "scans", "large"]:
-        globals()[part]()
-    print(f"Peak memory: {peak_memory()}")
+    runs = packed("rubble1000", rubble(1000), Box(2, 2), 120)
+    yield {
+        "Density": at_least(runs.density, 0.55),
+        "Verdict": runs.piles[0].verdict,
+        "Seconds in all": at_most(runs.seconds, 600),
+        "GB": at_most(peak_memory(), 4, ".1f"),
+    }

@@ -1,7 +1,4 @@
-"""The report of a large model: the time to make it, its size, and in Chromium the time to open it and to pick a stone.
-
-python benchmarks/reports.py
-"""
+"""The report of a large model: the time to make it, its size, and how Chromium fares with it."""
 
 import shutil
 import tempfile
@@ -38,21 +35,31 @@ def models():
     )
 
 
-with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
-    browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"])
-    print("| Model | Making (s) | MB | Opening (s) | Picking (ms) | A frame, with no GPU (ms) |")
-    for name, solids in models():
-        start, path, steps = time.perf_counter(), Path(folder) / "report.html", range(len(solids) + 1)
-        scene = Scene(
-            Exhibit([Item(own, "bodies", STONE) for own in solids], steps=Steps("Order", [*map(str, steps)], [*steps]))
-        )
-        path.write_text(page(Report("", Summary(name, [], []), "plain"), view_of(scene.png(), scene.packed())), "utf-8")
-        made, tab = time.perf_counter(), browser.new_page()
-        tab.goto(path.as_uri())
-        tab.wait_for_selector("#view.live")
-        opened, frame = time.perf_counter(), tab.evaluate(FRAMES)
-        tab.evaluate("addEventListener('click', () => (window.clicked = performance.now()), true)")
-        tab.evaluate("addEventListener('click', () => (window.took = performance.now() - window.clicked))")
-        tab.click("canvas")
-        figures = made - start, path.stat().st_size / 1e6, opened - made, tab.evaluate("took"), frame
-        print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} | {:.0f} |".format(name, *figures))
+def large():
+    with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"])
+        for name, solids in models():
+            start, path, steps = time.perf_counter(), Path(folder) / "report.html", range(len(solids) + 1)
+            scene = Scene(
+                Exhibit(
+                    [Item(own, "bodies", STONE) for own in solids], steps=Steps("Order", [*map(str, steps)], [*steps])
+                )
+            )
+            path.write_text(
+                page(Report("", Summary(name, [], []), "plain"), view_of(scene.png(), scene.packed())), "utf-8"
+            )
+            made, tab = time.perf_counter(), browser.new_page()
+            tab.goto(path.as_uri())
+            tab.wait_for_selector("#view.live")
+            opened, frame = time.perf_counter(), tab.evaluate(FRAMES)
+            tab.evaluate("addEventListener('click', () => (window.clicked = performance.now()), true)")
+            tab.evaluate("addEventListener('click', () => (window.took = performance.now() - window.clicked))")
+            tab.click("canvas")
+            yield {
+                "Model": name,
+                "Making (s)": f"{made - start:.1f}",
+                "MB": f"{path.stat().st_size / 1e6:.1f}",
+                "Opening (s)": f"{opened - made:.1f}",
+                "Picking (ms)": f"{tab.evaluate('took'):.0f}",
+                "A frame (ms)": f"{frame:.0f}",
+            }

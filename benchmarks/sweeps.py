@@ -1,7 +1,4 @@
-"""The least forces under an 8-sided pyramid, as a sideways load turns through 360 degrees, by each solver.
-
-python benchmarks/sweeps.py
-"""
+"""The least forces under an 8-sided pyramid, as a sideways load turns through 360 degrees, by each solver."""
 
 import time
 
@@ -14,8 +11,8 @@ from drystone.stability.forces import least_forces
 from drystone.stability.loading import DOWN, Loading
 from drystone.stability.program import Formulation
 
-MODELS = [Arch(span=4, ring=0.35, voussoirs=count, width=2).solids() for count in (12, 24, 100, 300)]
-MODELS += [bonded_wall(length=0.4 * side, height=0.2 * side, thickness=0.6) for side in (4, 7, 10, 14)]
+MODELS = [Arch(span=4, ring=0.35, voussoirs=count, width=2).solids() for count in (24, 300)]
+MODELS += [bonded_wall(length=0.4 * side, height=0.2 * side, thickness=0.6) for side in (7, 14)]
 
 
 def sweep(statics, solver):
@@ -29,10 +26,11 @@ def sweep(statics, solver):
     return times[0], np.mean(times[1:])
 
 
-print("| Model | Contacts | Clarabel (ms) | Active set, cold | Warm |\n|---|---|---|---|---|")
-sweep(drystone.check(MODELS[0]).stability.statics, ActiveSet())  # loads the compiled code
-for model in MODELS:
-    statics = drystone.check(model).stability.statics
-    (_, peer), (cold, warm) = sweep(statics, Clarabel(refine=False)), sweep(statics, ActiveSet())
-    name = f"{'Arch' if 'voussoir' in model[0].name else 'Wall'} of {len(statics.assembly.free)}"
-    print(f"| {name} | {len(statics.contacts)} | {1e3 * peer:.1f} | {1e3 * cold:.1f} | {1e3 * warm:.1f} |", flush=True)
+def turning():
+    sweep(drystone.check(MODELS[0]).stability.statics, ActiveSet())  # loads the compiled code
+    for model in MODELS:
+        statics = drystone.check(model).stability.statics
+        (_, peer), (cold, warm) = sweep(statics, Clarabel(refine=False)), sweep(statics, ActiveSet())
+        name = f"{'Arch' if 'voussoir' in model[0].name else 'Wall'} of {len(statics.assembly.free)}"
+        times = {"Clarabel (ms)": peer, "Active set, cold": cold, "Warm": warm}
+        yield {"Model": name, "Contact points": len(statics.contacts)} | {k: f"{1e3 * t:.1f}" for k, t in times.items()}

@@ -1,12 +1,9 @@
-"""The bit-packed search against scipy's FFT correlation: the same grids, the same answers, one thread each.
-
-python benchmarks/voxel_search.py
-"""
+"""The bit-packed search against scipy's FFT correlation: the same grids, the same answers, one thread each."""
 
 import time
 
 import numpy as np
-from fixtures import data
+from fixtures import at_least, data
 from scipy.signal import fftconvolve
 
 import drystone
@@ -22,24 +19,30 @@ def by_fft(taken, cells):
     return *np.unravel_index(free[:, :, z].argmax(), free.shape[:2]), z
 
 
-stones = sorted(drystone.read(data() / "stones" / "eth30"), key=lambda stone: -stone.volume)
-grid = Grid.of(drystone.Box(3.5, 3.5), stones, np.array([np.ptp(stone.vertices, axis=0) for stone in stones]))
-pile, top, bits, fft, searches = VoxelPile(grid), 0, 0.0, 0.0, 0
-VoxelPile(grid).best_place(grid.mask(stones[0], np.eye(3)), np.inf)  # loads the compiled code
-for stone in stones:
-    places = []
-    for mask in (grid.mask(stone, turn) for turn in orientations(stone, "6")):
-        height = top + mask.size[2]  # the FFT gets no more of the grid than it needs
-        taken = np.pad(unpacked(pile.taken), ((0, 0), (0, 0), (0, height)))[:, :, :height].astype(np.float32)
-        cells = unpacked(mask.cells)[:, :, : mask.size[2]].astype(np.float32)
-        start = time.perf_counter()
-        places.append(pile.best_place(mask, np.inf))
-        middle = time.perf_counter()
-        expected = by_fft(taken, cells)
-        bits, fft, searches = bits + middle - start, fft + time.perf_counter() - middle, searches + 1
-        assert places[-1][1:4] == expected
-    best = min(places, key=lambda place: place[:3])
-    pile.lay(best)
-    top = max(top, best.z + best.mask.size[2])
-print(f"{searches} searches on {grid.size[0]} x {grid.size[1]} x up to {top} cells")
-print(f"bits {1e3 * bits / searches:.2f} ms, FFT {1e3 * fft / searches:.1f} ms: {fft / bits:.0f} times faster")
+def lowest():
+    stones = sorted(drystone.read(data() / "stones" / "eth30"), key=lambda stone: -stone.volume)
+    grid = Grid.of(drystone.Box(3.5, 3.5), stones, np.array([np.ptp(stone.vertices, axis=0) for stone in stones]))
+    pile, top, bits, fft, searches = VoxelPile(grid), 0, 0.0, 0.0, 0
+    VoxelPile(grid).best_place(grid.mask(stones[0], np.eye(3)), np.inf)  # loads the compiled code
+    for stone in stones:
+        places = []
+        for mask in (grid.mask(stone, turn) for turn in orientations(stone, "6")):
+            height = top + mask.size[2]  # the FFT gets no more of the grid than it needs
+            taken = np.pad(unpacked(pile.taken), ((0, 0), (0, 0), (0, height)))[:, :, :height].astype(np.float32)
+            cells = unpacked(mask.cells)[:, :, : mask.size[2]].astype(np.float32)
+            start = time.perf_counter()
+            places.append(pile.best_place(mask, np.inf))
+            middle = time.perf_counter()
+            expected = by_fft(taken, cells)
+            bits, fft, searches = bits + middle - start, fft + time.perf_counter() - middle, searches + 1
+            assert places[-1][1:4] == expected
+        best = min(places, key=lambda place: place[:3])
+        pile.lay(best)
+        top = max(top, best.z + best.mask.size[2])
+    yield {
+        "Searches": searches,
+        "Cells": f"{grid.size[0]} x {grid.size[1]} x up to {top}",
+        "Bits (ms)": f"{1e3 * bits / searches:.1f}",
+        "FFT (ms)": f"{1e3 * fft / searches:.0f}",
+        "Times faster": at_least(fft / bits, 10, ".0f"),
+    }

@@ -2,9 +2,6 @@
 
 Each peer is set up once and then given new data, which is its fastest way; OSQP also starts warm. The time
 covers the update and the solve, but not putting the data into the solver's form.
-
-pip install osqp piqp
-python benchmarks/walking.py
 """
 
 import runpy
@@ -15,6 +12,7 @@ import clarabel
 import numpy as np
 import osqp
 import piqp
+from fixtures import at_least
 from scipy import sparse
 
 from drystone.solvers import solve_qp
@@ -78,22 +76,27 @@ def by_piqp(steps):
         yield lambda solver=solver, data=data: (solver.update(**data), solver.solve(), solver.result.x)[-1].copy()
 
 
-SOLVERS = by_drystone, by_clarabel, by_osqp, by_piqp
-print("| Horizon | Active | drystone | Clarabel | OSQP | PIQP | Clarabel / drystone | Furthest ZMP from ours (m) |")
-print("|---|---|---|---|---|---|---|---|")
-for horizon in (15, 30, 75, 150):
-    steps = list(Walker(horizon).walk())[1:]
-    rounds = [[list(map(timed, solver(steps))) for solver in SOLVERS] for _ in range(5)]
-    means = 1e3 * np.median([[np.mean([took for _, took in run]) for run in runs] for runs in rounds], axis=0)
-    answers = np.array([[x for x, _ in run] for run in rounds[0]]).reshape(len(SOLVERS), -1, 8)[:, :, :2]
-    active, shown = np.mean([len(found.members) for _, _, found, _ in steps]), " | ".join(f"{m:.2f} ms" for m in means)
-    print(
-        f"| {horizon} | {active:.0f} | {shown} | {means[1] / means[0]:.1f} | {np.abs(answers - answers[0]).max():.0e} |"
-    )
+SOLVERS = {"drystone (ms)": by_drystone, "Clarabel": by_clarabel, "OSQP": by_osqp, "PIQP": by_piqp}
 
-print("\n| Horizon | Factor (ms) | Stored entries |\n|---|---|---|")
-for horizon in (15, 150, 1500, 15000):
-    problem = Walker(horizon).problem(0, np.zeros((3, 2)))
-    given = problem["equalities"][0], sparse.diags_array(1 / problem["hessian"])
-    factors, times = zip(*(timed(lambda given=given: EqualityFactor.of(*given)) for _ in range(5)), strict=True)
-    print(f"| {horizon} | {1e3 * np.median(times):.1f} | {len(factors[0].lower.values)} |")
+
+def step():
+    for horizon in (15, 30, 75, 150):
+        steps = list(Walker(horizon).walk())[1:]
+        rounds = [[list(map(timed, solver(steps))) for solver in SOLVERS.values()] for _ in range(5)]
+        means = 1e3 * np.median([[np.mean([took for _, took in run]) for run in runs] for runs in rounds], axis=0)
+        answers = np.array([[x for x, _ in run] for run in rounds[0]]).reshape(len(SOLVERS), -1, 8)[:, :, :2]
+        yield {
+            "Horizon": horizon,
+            **{name: f"{mean:.2f}" for name, mean in zip(SOLVERS, means, strict=True)},
+            "Times faster than Clarabel": at_least(means[1] / means[0], 5, ".1f"),
+            "Furthest ZMP from ours (mm)": f"{1e3 * np.abs(answers - answers[0]).max():.2f}",
+        }
+
+
+def factor():
+    for horizon in (15, 150, 1500, 15000):
+        problem = Walker(horizon).problem(0, np.zeros((3, 2)))
+        given = problem["equalities"][0], sparse.diags_array(1 / problem["hessian"])
+        factors, times = zip(*(timed(lambda given=given: EqualityFactor.of(*given)) for _ in range(5)), strict=True)
+        stored = len(factors[0].lower.values) / horizon
+        yield {"Horizon": horizon, "Factor (ms)": f"{1e3 * np.median(times):.0f}", "Numbers a sample": f"{stored:.1f}"}

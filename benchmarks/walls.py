@@ -1,20 +1,16 @@
-"""Walls of real stones by each method, a long wall of generated ones, and the time to plan one more stone.
+"""Walls of real stones by each method, a long wall of generated ones, and the time to plan one more stone."""
 
-python benchmarks/walls.py [garden[:METHOD]] [boulder[:METHOD]] [long] [replan]
-"""
-
-import statistics
-import sys
 import time
+from statistics import median
 
-from fixtures import data, peak_memory, timed_and_saved
+from fixtures import at_least, at_most, data, peak_memory, timed_and_saved
 
 import drystone
 from drystone import Envelope, Iterations, Seconds
 from drystone.shapes import rubble
 
 WALLS = {"garden": (["epfl60", "epfl87"], (0.9, 0.4, 0.36, 0.24)), "boulder": (["eth30", "eth25"], (6, 2, 1.5, 1))}
-SHOWN = "into the wall", "one over two", "throughs", "coping"
+SECONDS = 120
 
 
 def fixture(name):
@@ -22,26 +18,63 @@ def fixture(name):
     return drystone.read(*(data() / "stones" / folder for folder in folders)), Envelope.straight(*sides)
 
 
-def row(name, stones, envelope, method, stop, seed):
-    took, built = timed_and_saved(
+def built(name, stones, envelope, method, stop, seed=0):
+    drystone.wall(rubble(3), Envelope.straight(1, 0.3, 0.4, 0.4), stop=Iterations(1))  # loads the compiled code
+    return timed_and_saved(
         f"{name}-{method}-{seed}", lambda: drystone.wall(stones, envelope, method=method, stop=stop, seed=seed)
     )
-    rules = ", ".join(f"{rule.kept:.2f}" for rule in built.rules if rule.name in SHOWN)
-    figures = f"{took:.0f} | {len(built.placements)} | {built.fill:.3f} | {built.tilt_degrees:.1f} | {built.verdict}"
-    print(f"| {name} | {method} | {seed} | {figures} | {rules} |", flush=True)
-    return built
 
 
-def real(name, *methods):
-    for method in methods or ("craft", "dense", "drop"):
-        for seed in range(1 if method == "drop" else 3):
-            row(name, *fixture(name), method, Seconds(120), seed)
+def real(name, method, **least):
+    seeds = range(1 if method == "drop" else 3)
+    times, walls = zip(*(built(name, *fixture(name), method, Seconds(SECONDS), seed) for seed in seeds), strict=True)
+
+    def shown(key, values, digits):
+        return at_least(median(values), least[key], digits) if key in least else f"{median(values):{digits}}"
+
+    def kept(key, rule):
+        shares = [100 * own.kept for wall in walls for own in wall.rules if own.name == rule]
+        return shown(key, shares, ".0f") if shares else "-"
+
+    return {
+        "Method": f"`{method}`",
+        "Fill": shown("fill", [wall.fill for wall in walls], ".3f"),
+        "Each seed": ", ".join(f"{wall.fill:.3f}" for wall in walls),
+        "Stable": at_least(sum(wall.verdict == "stable" for wall in walls), len(walls), "d"),
+        "Tilt": shown("tilt", [wall.tilt_degrees for wall in walls], ".1f"),
+        "Into the wall (%)": kept("into", "into the wall"),
+        "On two (%)": kept("on_two", "one over two"),
+        "Throughs (%)": kept("throughs", "throughs"),
+        "Coping (%)": kept("coping", "coping"),
+        "Seconds in all": at_most(median(times), SECONDS + 30),
+    }
+
+
+def garden():
+    yield real("garden", "dense", fill=0.67)
+    yield real("garden", "craft", fill=0.62, tilt=20, into=75, on_two=85)
+    yield real("garden", "drop")
+
+
+def boulder():
+    yield real("boulder", "dense", fill=0.62)
+    yield real("boulder", "craft", fill=0.58, tilt=14)
+    yield real("boulder", "drop")
 
 
 def long():
     for length in (2.5, 10):
-        stones = rubble(round(200 * length))
-        row(f"{length:g} m", stones, Envelope.straight(length, 1.0, 0.7, 0.4), "craft", Iterations(1), 0)
+        stones, envelope = rubble(round(200 * length)), Envelope.straight(length, 1.0, 0.7, 0.4)
+        took, wall = built(f"{length:g}m", stones, envelope, "craft", Iterations(1))
+        yield {
+            "Length (m)": length,
+            "Laid": len(wall.placements),
+            "Fill": f"{wall.fill:.3f}",
+            "Verdict": wall.verdict,
+            "Seconds": at_most(took, 900),
+            "Seconds a metre": f"{took / length:.0f}",
+            "GB": at_most(peak_memory(), 4, ".1f"),
+        }
 
 
 def replan():
@@ -52,12 +85,4 @@ def replan():
         start, stone = time.perf_counter(), waller.suggest()
         waller.record(stone.name, stone.matrix)
         times.append(time.perf_counter() - start)
-    print(f"One more stone, suggested and recorded: {statistics.median(times):.2f} s; at most {max(times):.2f} s")
-
-
-if __name__ == "__main__":
-    drystone.wall(rubble(3), Envelope.straight(1, 0.3, 0.4, 0.4), stop=Iterations(1))  # loads the compiled code
-    print(f"| Wall | Method | Seed | Seconds in all | Stones | Fill | Tilt | Verdict | {', '.join(SHOWN)} |")
-    for part in sys.argv[1:] or [*WALLS, "long", "replan"]:
-        real(*part.split(":")) if part.split(":")[0] in WALLS else globals()[part]()
-    print(f"Peak memory: {peak_memory()}")
+    yield {"One more stone, median (s)": at_most(median(times), 2, ".2f"), "Slowest of ten": f"{max(times):.2f}"}

@@ -1,27 +1,18 @@
-"""Contacts and the coupled verdict beside compas-cra 0.8.0, from bodies in memory, on one BLAS thread each.
+"""A block model's contacts and solve by compas-cra 0.8.0. It prints the seconds of those two, and the joints.
 
-pip install compas-cra==0.8.0
-python benchmarks/against_compas_cra.py
+python benchmarks/peers/cra.py MODEL.obj rbe|cra FRICTION BOUND
 """
-
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import contextlib
 import io
-import statistics
+import sys
 import time
+from pathlib import Path
 
 from compas_assembly.datastructures import Block
 from compas_cra.algorithms import assembly_interfaces_numpy
 from compas_cra.datastructures import CRA_Assembly
-from compas_cra.equilibrium import cra_solve
-from fixtures import data
-
-import drystone
-
-RUNS = 3
+from compas_cra.equilibrium import cra_solve, rbe_solve
 
 
 def peer_model(path):
@@ -44,29 +35,13 @@ def peer_model(path):
     return assembly
 
 
-def theirs(path, friction, bound):
-    assembly = peer_model(path)
-    start = time.perf_counter()
+if __name__ == "__main__":
+    path, method, friction, bound = sys.argv[1:]
+    model, start = peer_model(Path(path)), time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
-        assembly_interfaces_numpy(assembly, amin=1e-4)
-        cra_solve(assembly, mu=friction, d_bnd=bound)  # raises unless it finds a solution
-    return time.perf_counter() - start, assembly.graph.number_of_edges()
-
-
-def ours(path, friction, _):
-    model = drystone.read(path)
-    start = time.perf_counter()
-    result = drystone.check(model, friction=friction)
-    took = time.perf_counter() - start
-    assert result.verdict == "stable"
-    return took, len(result.joints)
-
-
-print("| Model | compas-cra (s) | Joints | drystone (s) | Joints | Times faster |\n|---|---|---|---|---|---|")
-# The last figure bounds the peer's displacements. With its default of 1e-3, it finds no solution for the arch.
-for name, *terms in (("bond100", 0.65, 1e-3), ("semicircle100", 0.7, 1e-2)):
-    path = data() / "assemblies" / f"{name}.obj"
-    (slow, their_joints), (fast, our_joints) = (
-        statistics.median_low([run(path, *terms) for _ in range(RUNS)]) for run in (theirs, ours)
-    )
-    print(f"| {name} | {slow:.1f} | {their_joints} | {fast:.3f} | {our_joints} | {slow / fast:.0f} |")
+        assembly_interfaces_numpy(model, amin=1e-4)
+        if method == "cra":
+            cra_solve(model, mu=float(friction), d_bnd=float(bound))  # raises unless it finds a solution
+        else:
+            rbe_solve(model, mu=float(friction))
+    print(time.perf_counter() - start, model.graph.number_of_edges())

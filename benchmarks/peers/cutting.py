@@ -1,6 +1,6 @@
 """One cutting problem, as JSON on standard input, solved by a peer. It needs no drystone, so any Python may run it.
 
-python benchmarks/cutting_peers.py py3dbp|packingsolver SECONDS
+python benchmarks/peers/cutting.py py3dbp|packingsolver SECONDS
 """
 
 import json

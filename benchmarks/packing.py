@@ -36,7 +36,7 @@ def packed(name, stones, box, seconds, seeds=1, **options):
         for seed in range(seeds)
     ]
     times, piles = zip(*runs, strict=True)
-    return Runs(median(times), median(pile.density for pile in piles), piles)
+    return Runs(median(times), median(pile.packing_density for pile in piles), piles)
 
 
 def sound(*runs):
@@ -74,7 +74,7 @@ def curves():
 
 def loadable():
     runs = packed("eth30", *lot("eth30"), 60, 3, loadable=True)
-    each = ", ".join(f"{pile.density:.3f}" for pile in runs.piles)
+    each = ", ".join(f"{pile.packing_density:.3f}" for pile in runs.piles)
     yield {"Density": at_least(runs.density, 0.56), "Each seed": each, "Runs all placed and stable": sound(runs)}
 
 

@@ -12,7 +12,6 @@ from drystone.version import __version__ as __version__
 if TYPE_CHECKING:
     from drystone.cutting.catalogue import Product as Product
     from drystone.cutting.fractures import Plane as Plane
-    from drystone.cutting.fractures import Surface as Surface
     from drystone.cutting.pieces import separability as separability
     from drystone.errors import DrystoneError as DrystoneError
     from drystone.errors import InputError as InputError
@@ -28,15 +27,19 @@ if TYPE_CHECKING:
     from drystone.geometry.proximity import overlaps as overlaps
     from drystone.geometry.repair import mend as mend
     from drystone.geometry.solid import Solid as Solid
+    from drystone.geometry.surface import Surface as Surface
     from drystone.jobs.check_result import CheckResult as CheckResult
     from drystone.jobs.checking import check as check
     from drystone.jobs.cut_result import CutResult as CutResult
+    from drystone.jobs.cut_result import Piece as Piece
     from drystone.jobs.cutting import cut as cut
     from drystone.jobs.inspecting import Inspection as Inspection
     from drystone.jobs.inspecting import inspect as inspect
     from drystone.jobs.loading import load as load
     from drystone.jobs.pack_result import PackResult as PackResult
+    from drystone.jobs.pack_result import Placement as Placement
     from drystone.jobs.packing import pack as pack
+    from drystone.jobs.result import Result as Result
     from drystone.jobs.selecting import cut_among as cut_among
     from drystone.jobs.selection import Selection as Selection
     from drystone.jobs.shipment import Shipment as Shipment
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
     from drystone.jobs.verifying import Verification as Verification
     from drystone.jobs.verifying import verify as verify
     from drystone.jobs.wall_result import WallResult as WallResult
+    from drystone.jobs.wall_result import WallStone as WallStone
     from drystone.jobs.walling import Waller as Waller
     from drystone.jobs.walling import wall as wall
     from drystone.packing.container import Box as Box
@@ -64,43 +68,45 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "cutting.catalogue": "Product",
-    "cutting.fractures": "Plane Surface",
+    "cutting.fractures": "Plane",
     "cutting.pieces": "separability",
+    "errors": "DrystoneError InputError",
     "files.catalogue_table": "read_catalogue",
     "files.fracture_files": "read_fractures",
-    "jobs.cut_result": "CutResult",
-    "jobs.cutting": "cut",
-    "jobs.selecting": "cut_among",
-    "jobs.selection": "Selection",
-    "errors": "DrystoneError InputError",
     "files.job": "Job",
     "files.job_file": "read_job",
     "files.model": "Model read",
+    "files.poses": "read_as_built",
     "files.stock_table": "read_stock",
     "geometry.proximity": "distance overlaps",
     "geometry.repair": "mend",
     "geometry.solid": "Solid",
+    "geometry.surface": "Surface",
     "jobs.check_result": "CheckResult",
     "jobs.checking": "check",
+    "jobs.cut_result": "CutResult Piece",
+    "jobs.cutting": "cut",
     "jobs.inspecting": "Inspection inspect",
     "jobs.loading": "load",
-    "jobs.pack_result": "PackResult",
+    "jobs.pack_result": "PackResult Placement",
     "jobs.packing": "pack",
+    "jobs.result": "Result",
+    "jobs.selecting": "cut_among",
+    "jobs.selection": "Selection",
     "jobs.shipment": "Shipment",
     "jobs.shipping": "pack_fewest",
     "jobs.studies.result": "StudyResult",
     "jobs.studies.studying": "study",
-    "variables": "Normal Uniform",
     "jobs.verifying": "Verification verify",
+    "jobs.wall_result": "WallResult WallStone",
+    "jobs.walling": "Waller wall",
     "packing.container": "Box",
     "search": "Iterations Progress Seconds",
     "stability.assembly": "Body",
     "stability.friction": "Pyramid",
     "stability.margins": "Margin",
     "stability.verdict": "Verdict",
-    "files.poses": "read_as_built",
-    "jobs.wall_result": "WallResult",
-    "jobs.walling": "Waller wall",
+    "variables": "Normal Uniform",
     "walling.backfill": "Backfill",
     "walling.craft": "Craft",
     "walling.envelope": "Envelope",

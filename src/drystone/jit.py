@@ -1,9 +1,11 @@
-"""Compilation of hot loops. Importing this module loads numba, which takes about a second.
+"""Compilation of hot loops. Importing this module loads numba, which takes about a second."""
 
-numba's cache does not notice an edit to a helper in another file: delete `__pycache__` after one.
-"""
-
+import hashlib
+import inspect
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +15,7 @@ from numba.extending import register_jitable
 from drystone.clock import CLOCK
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_REORDERED = {"contract", "reassoc", "arcp", "nsz"}
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
@@ -32,7 +35,12 @@ event.register("numba:compile", _Listener(lambda: CLOCK.on_compiling(), lambda: 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use, keep the code on disk, and let other threads run meanwhile."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
+
+
+def hot(function: _Function) -> _Function:
+    """A kernel of a search, whose sums may be reordered for speed. Nothing exact may rest on its last digits."""
+    return _compiled(function, fastmath=_REORDERED)
 
 
 def helper(function: _Function) -> _Function:
@@ -40,19 +48,28 @@ def helper(function: _Function) -> _Function:
     return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
-_REORDERED = {"contract", "reassoc", "arcp", "nsz"}
-
-
-def hot(function: _Function) -> _Function:
-    """A kernel of a search, whose sums may be reordered for speed. Nothing exact may rest on its last digits."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_REORDERED)(function))
-
-
 def inline(function: _Function) -> _Function:
     """A helper so small, and called so often, that a call would cost more than its work."""
-    return cast(
-        _Function,
-        register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False, fastmath=_REORDERED)(
-            function
-        ),
-    )
+    options = {"no_cfunc_wrapper": True, "forceinline": True, "_nrt": False, "fastmath": _REORDERED}
+    return cast(_Function, register_jitable(error_model="numpy", **options)(function))
+
+
+def _compiled(function: _Function, **options: Any) -> _Function:
+    """numba keeps the code beside the source, or else in the user's cache, under the function's name.
+
+    It would miss a change to a helper or a constant in another file, so the name gains a digest of those.
+    """
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        function.__qualname__ += f"_{_digest(function.__module__)}"
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except (RuntimeError, OSError):  # there is nowhere to write, or no source
+        return cast(_Function, numba.njit(**options)(function))
+
+
+@cache
+def _digest(module: str) -> str:
+    """Of a module's source, and that of the modules of its own package that it imports from."""
+    source = inspect.getsource(sys.modules[module])
+    imported = re.findall(rf"^from ({module.partition('.')[0]}\.[\w.]+) import", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_digest, imported)]).encode()).hexdigest()[:10]

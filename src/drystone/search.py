@@ -1,5 +1,6 @@
 """What every search is given: a rule for when to stop, and somewhere to report progress."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -58,6 +59,13 @@ OnProgress: TypeAlias = Callable[[Progress], None]
 
 def ignore(progress: Progress) -> None:
     """The listener for callers who do not follow progress."""
+
+
+def cores(workers: int | None) -> int:
+    """As many as are asked for, or else as this process may use."""
+    if workers is not None:
+        return workers
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def loadable():
 
 def test_it_is_denser_than_the_voxel_method_and_stands(settled, tmp_path):
     assert (settled.unplaced, settled.verdict, faults(settled, tmp_path)) == ({}, "stable", ())
-    assert settled.density > 0.05 + drystone.pack(STONES, OPEN, method="voxel").density
+    assert settled.packing_density > 0.05 + drystone.pack(STONES, OPEN, method="voxel").packing_density
 
 
 def test_the_container_carries_the_weight_under_the_centre_of_mass(settled):
@@ -54,7 +54,7 @@ def test_the_same_seed_gives_the_same_bytes():
 
 def test_units_change_no_density():
     large = dense([scaled(stone, 1024) for stone in STONES], Box(0.45 * 1024, 0.4 * 1024), rounds=300)
-    assert large.density == pytest.approx(dense(rounds=300).density, abs=0.04)
+    assert large.packing_density == pytest.approx(dense(rounds=300).packing_density, abs=0.04)
 
 
 @pytest.mark.parametrize("rotations", ["none", "upright", "6", "24"])
@@ -62,7 +62,7 @@ def test_restricted_rotations_are_kept_to(rotations):
     from drystone.packing.orientations import orientations
 
     result, given = dense(rotations=rotations, rounds=40), {stone.name: stone for stone in STONES}
-    assert result.density > dense(rotations=rotations, stop=Seconds(0)).density
+    assert result.packing_density > dense(rotations=rotations, stop=Seconds(0)).packing_density
     for placement in result.placements:
         allowed, own = orientations(given[placement.name], rotations), placement.matrix[:3, :3]
         assert (
@@ -87,12 +87,12 @@ def test_ctrl_c_keeps_the_work_so_far():
         if now.stage == "Squeezing" and now.done > 1e-4:
             raise KeyboardInterrupt
 
-    assert dense(rounds=10**6, on_progress=interrupt).density > dense(stop=Seconds(0)).density + 0.05
+    assert dense(rounds=10**6, on_progress=interrupt).packing_density > dense(stop=Seconds(0)).packing_density + 0.05
 
 
 def test_blocks_that_fit_exactly_stay_square():
     result = dense([cube("block", size=(0.5, 0.4, 0.4))], Box(1.2, 0.5), copies=6, settle=True, loadable=True)
-    assert (result.density, result.loadable) == (pytest.approx(1), True)
+    assert (result.packing_density, result.loadable) == (pytest.approx(1), True)
     assert sorted(p.name for p in result.placements) == [f"block-{k}" for k in range(1, 7)]
 
 

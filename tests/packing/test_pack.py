@@ -23,7 +23,7 @@ def test_an_exact_fit_is_found(method, pose):
     blocks = [cube(f"block_{k}", size=(0.5, 0.4, 0.4)).moved(pose) for k in range(3)]
     result = drystone.pack(blocks, Box(1.2, 0.5, 0.4), method=method)
     assert (result.unplaced, result.verdict) == ({}, "stable")
-    assert result.density == pytest.approx(1.0)
+    assert result.packing_density == pytest.approx(1.0)
 
 
 def test_only_the_voxel_method_puts_a_tongue_under_an_overhang():
@@ -44,8 +44,8 @@ def test_filling_voids_lowers_the_pile(monkeypatch):
 def test_rubble_settles_into_a_pile_that_verifies(method, tmp_path):
     result = drystone.pack(STONES, Box(0.45, 0.35), method=method)
     assert (len(result.placements), result.verdict) == (6, "stable")
-    assert result.density == pytest.approx(sum(s.volume for s in STONES) / (0.45 * 0.35 * result.used_height))
-    assert result.density > placed(STONES, Box(0.45, 0.35), method).density
+    assert result.packing_density == pytest.approx(sum(s.volume for s in STONES) / (0.45 * 0.35 * result.used_height))
+    assert result.packing_density > placed(STONES, Box(0.45, 0.35), method).packing_density
     given_as = {stone.name: stone for stone in STONES}
     for placement in result.placements:
         assert given_as[placement.name].moved(placement.matrix).vertices == pytest.approx(placement.body.solid.vertices)
@@ -70,7 +70,7 @@ def test_a_cavity_in_the_container_stays_empty():
     )
     result = placed([cube(f"cube_{k}") for k in range(27)], hollow, rotations="none")
     assert list(result.unplaced.values()) == ["no room is left for it"]
-    assert result.density == pytest.approx(1.0)
+    assert result.packing_density == pytest.approx(1.0)
 
 
 def test_a_stone_too_big_is_left_over_and_the_rest_are_packed():
@@ -111,7 +111,7 @@ def test_the_same_seed_gives_the_same_bytes_with_any_number_of_workers():
 def test_more_attempts_never_do_worse_and_no_time_still_gives_an_answer():
     first = placed(STONES, Box(0.45, 0.35), "skyline", stop=Seconds(0))
     assert not first.unplaced
-    assert placed(STONES, Box(0.45, 0.35), "skyline", stop=Iterations(6)).density > first.density
+    assert placed(STONES, Box(0.45, 0.35), "skyline", stop=Iterations(6)).packing_density > first.packing_density
 
 
 def test_ctrl_c_keeps_the_best_so_far():
@@ -128,11 +128,11 @@ def test_units_position_yaw_order_and_triangulation_change_no_density(unit, yaw,
     stones = [
         scaled((subdivided(STONES[k]) if finer else STONES[k]).moved(turn("z", yaw, (90, -40, 7))), unit) for k in order
     ]
-    expected = placed(STONES, Box(0.45, 0.35), "skyline").density
-    assert placed(stones, Box(0.45 * unit, 0.35 * unit), "skyline").density == pytest.approx(expected, rel=1e-6)
+    expected = placed(STONES, Box(0.45, 0.35), "skyline").packing_density
+    assert placed(stones, Box(0.45 * unit, 0.35 * unit), "skyline").packing_density == pytest.approx(expected, rel=1e-6)
 
 
 def test_real_boulders_pack_densely_and_stand(data):
     result = drystone.pack(drystone.read(data / "stones" / "eth30"), Box(3.5, 3.5), method="voxel")
     assert (len(result.placements), result.verdict) == (30, "stable")
-    assert result.density >= 0.42
+    assert result.packing_density >= 0.42

@@ -54,6 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("drystone: interrupted. Any earlier result is as it was.", file=sys.stderr)
         return Exit.INTERRUPTED
+    except (OSError, MemoryError) as error:  # such as a disk that fills while compiled code is being kept
+        print(f"drystone: {str(error) or 'out of memory'}. Any earlier result is as it was.", file=sys.stderr)
+        return Exit.UNDECIDED
     except DrystoneError as error:
         print(f"drystone: {error}", file=sys.stderr)
         return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNDECIDED

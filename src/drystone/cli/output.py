@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from enum import IntEnum
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 from drystone.clock import CLOCK
 from drystone.search import OnProgress, Progress, ignore
+
+if TYPE_CHECKING:
+    from drystone.jobs.result import Result
 
 PATIENCE = 5.0  # seconds between lines of progress in a log
 
@@ -27,9 +30,16 @@ def exit_for(verdict: str | None) -> Exit:
     return {None: Exit.YES, "stable": Exit.YES, "undecided": Exit.UNDECIDED}.get(verdict, Exit.NO)
 
 
-def deliver(result: Any, folder: Path, exports: Sequence[str] | None, *, json: bool, quiet: bool) -> None:
+def deliver(
+    result: "Result",
+    folder: Path,
+    exports: Sequence[Literal["glb", "3dm", "compas", "none"]] | None,
+    *,
+    json: bool,
+    quiet: bool,
+) -> None:
     """Save a result and say what it is."""
-    result.save(folder, exports and [own for own in exports if own != "none"])
+    result.save(folder, None if exports is None else [own for own in exports if own != "none"])
     if json:
         print(result.record().model_dump_json(exclude_unset=True))
     elif not quiet:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from drystone.arrays import Array, norm
-from drystone.cutting.fractures import Meshed
 from drystone.cutting.obstacles import Obstacles
 from drystone.cutting.pieces import SLACK
 from drystone.cutting.saw import Saw
 from drystone.geometry.solid import Solid, rigid
+from drystone.geometry.surface import Meshed
 
 
 @dataclass(frozen=True, eq=False)

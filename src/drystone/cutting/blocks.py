@@ -33,7 +33,7 @@ class Blocks:
 
     def __init__(self, lots: Lots, room: Array, kerf: float, most: int, *, stacked: bool, tight: float | None) -> None:
         """`tight` is the least share of a pair's box that its pieces fill. With None there are no pairs."""
-        self._offer, self._sides, self._kerf = lots.offer, lots.offer.size + kerf, kerf
+        self._offer, self._sides = lots.offer, lots.offer.size + kerf
         self._grids = _grids(self._sides, lots.caps[lots.lot], room, most, stacked)
         shapes, counts = self._grids[:, 0], self._grids[:, 1:].prod(axis=1)
         capped = np.flatnonzero(lots.caps * self._sides.prod(axis=1).min() < room.prod())

@@ -7,11 +7,11 @@ import numpy as np
 
 from drystone.arrays import Array, Ints
 from drystone.cutting.bench import Bench
-from drystone.cutting.fractures import Meshed
 from drystone.cutting.lengths import normal_patterns
 from drystone.cutting.market import Market
 from drystone.geometry.manifolds import as_manifold
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Meshed
 
 
 def by_volume(bench: Bench, market: Market, sound: float) -> float:

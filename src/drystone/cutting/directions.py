@@ -9,7 +9,6 @@ import shapely
 
 from drystone.arrays import Array, cross, norm, unit
 from drystone.cutting.bench import Bench
-from drystone.cutting.fractures import Meshed, Surface
 from drystone.cutting.guillotine import Guillotine
 from drystone.cutting.market import Market
 from drystone.cutting.pace import Pace
@@ -17,6 +16,7 @@ from drystone.cutting.pieces import NOTHING
 from drystone.cutting.saw import Saw
 from drystone.cutting.worth import Best
 from drystone.geometry.solid import Solid, area_vectors
+from drystone.geometry.surface import Meshed, Surface
 from drystone.search import Progress
 
 Direction: TypeAlias = Literal["own", "yaw", "tilt"]

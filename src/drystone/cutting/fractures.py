@@ -1,38 +1,17 @@
 """What no piece may meet: surfaces, planes, discs and solids."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
-from drystone.arrays import Array, Ints, frames, frozen, norm
+from drystone.arrays import Array, frames, norm
 from drystone.errors import InputError, require_positive
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Surface
 
 RIM = 64  # sides of the polygon that is drawn round a disc
-
-
-@dataclass(frozen=True, eq=False)
-class Surface:
-    """A fracture as triangles, which need not be joined or wound alike."""
-
-    name: str
-    vertices: Array = field(repr=False)  # (n, 3)
-    triangles: Ints = field(repr=False)  # (m, 3)
-    source: str = ""
-
-    def __post_init__(self) -> None:
-        vertices, triangles = frozen(self.vertices, np.float64), frozen(self.triangles, np.int64)
-        where = {"file": self.source, "item": f"fracture '{self.name}'"}
-        if vertices.shape[1:] != (3,) or triangles.shape[1:] != (3,) or not len(triangles):
-            raise InputError("the mesh is empty or misshapen", "Give (n, 3) vertices and (m, 3) triangles", **where)
-        if triangles.min() < 0 or triangles.max() >= len(vertices):
-            raise InputError("a triangle names a vertex that does not exist", "Count vertices from 0", **where)
-        used, local = np.unique(triangles, return_inverse=True)
-        if not np.isfinite(vertices[used]).all():
-            raise InputError("a coordinate is NaN or infinite", "Delete the bad vertices", **where)
-        vars(self).update(vertices=frozen(vertices[used], np.float64), triangles=frozen(local.reshape(-1, 3), np.int64))
 
 
 @dataclass(frozen=True)
@@ -80,4 +59,3 @@ class Plane:
 
 
 Fracture: TypeAlias = Surface | Plane | Solid  # a solid keeps pieces out of its inside too
-Meshed: TypeAlias = Surface | Solid

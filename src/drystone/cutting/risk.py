@@ -7,10 +7,10 @@ import numpy as np
 
 from drystone.arrays import Array, norm
 from drystone.cutting.bench import corners_in
-from drystone.cutting.fractures import Meshed
 from drystone.cutting.obstacles import Obstacles
 from drystone.cutting.pieces import SLACK, Pieces
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Meshed
 
 SAMPLES = 1000
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from drystone.arrays import Array
-from drystone.cutting.fractures import Meshed
 from drystone.files.raw import Role
+from drystone.geometry.surface import Meshed
 from drystone.stability.verdict import Stability
 
 Colour: TypeAlias = tuple[int, int, int]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from drystone.arrays import components
-from drystone.cutting.fractures import Fracture, Plane, Surface
+from drystone.cutting.fractures import Fracture, Plane
 from drystone.errors import InputError, require_choice
 from drystone.files.model import Location
 from drystone.files.reading import axes_of, named_meshes, plain_name
@@ -16,6 +16,7 @@ from drystone.files.sources import files_in, read_raw
 from drystone.files.units import METRES, Units, Up
 from drystone.geometry.repair import mend_triangles
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Surface
 from drystone.geometry.topology import edges
 
 TABLES = ".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"

@@ -15,7 +15,7 @@ from drystone.files.folder import Folder
 from drystone.files.schema import FORMAT, CheckRecord
 from drystone.files.tables import csv_text
 from drystone.files.writing import Files
-from drystone.geometry.solid import Overlap
+from drystone.geometry.solid import Overlap, Solid
 from drystone.jobs.exhibits import check_exhibit
 from drystone.jobs.margin_records import (
     loading_fields,
@@ -60,6 +60,10 @@ class CheckResult(Presented):
     @property
     def verdict(self) -> Verdict:
         return self.stability.verdict
+
+    @property
+    def solids(self) -> list[Solid]:
+        return [body.solid for body in self.bodies]
 
     @property
     def culprit(self) -> str | None:
@@ -143,7 +147,6 @@ class CheckResult(Presented):
         return Summary(headline, facts + stability_facts(self.stability), self.notes)
 
     def record(self) -> CheckRecord:
-        """The content of `result.json`."""
         assembly = self.stability.assembly
         fields: dict[str, Any] = {
             "format": FORMAT,
@@ -169,7 +172,7 @@ class CheckResult(Presented):
         for name, joints in self.joints_at.items():
             stem = "joints" if name == "verdict" else f"joints-{name.replace(' ', '-')}"
             files[f"{stem}.csv"] = csv_text(*joint_table(joints)[1:])
-        return Folder(self.record(), [body.solid for body in self.bodies]), files
+        return Folder(self.record(), self.solids), files
 
     def _exhibited(self) -> Exhibit:
         return check_exhibit(self)

@@ -7,11 +7,12 @@ import numpy as np
 from drystone.arrays import Array
 from drystone.cutting.bench import Bench, corners_in
 from drystone.cutting.directions import own_axes
-from drystone.cutting.fractures import Fracture, Meshed, Plane, Surface
+from drystone.cutting.fractures import Fracture, Plane
 from drystone.cutting.market import Market
 from drystone.cutting.soundness import enclosed, too_near
 from drystone.errors import InputError, listing
 from drystone.geometry.solid import Solid, rigid
+from drystone.geometry.surface import Meshed, Surface
 from drystone.jobs.cut_result import CutResult
 from drystone.packing.container import Box
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from drystone.cutting.catalogue import Product
 from drystone.cutting.cuts import Cut
-from drystone.cutting.fractures import Meshed, Surface
 from drystone.cutting.risk import Risk
 from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import Balance
@@ -17,6 +16,7 @@ from drystone.files.cut_schema import CutRecord
 from drystone.files.folder import FRACTURES, Folder, damaged
 from drystone.files.formats.obj import read_obj
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Meshed, Surface
 from drystone.jobs.cut_result import Candidate, CutResult, Piece
 
 

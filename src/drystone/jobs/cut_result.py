@@ -13,7 +13,6 @@ import numpy as np
 from drystone.arrays import Array
 from drystone.cutting.catalogue import Product
 from drystone.cutting.cuts import Cut, parted
-from drystone.cutting.fractures import Meshed
 from drystone.cutting.pieces import Pieces
 from drystone.cutting.risk import Risk
 from drystone.cutting.saw import Saw
@@ -29,6 +28,7 @@ from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
 from drystone.files.writing import Files
 from drystone.geometry.solid import BOX_TRIANGLES, Solid
+from drystone.geometry.surface import Meshed
 from drystone.jobs.exhibits import cut_exhibit
 from drystone.jobs.presented import Presented
 from drystone.jobs.reports import cut_report
@@ -87,8 +87,6 @@ class CutResult(Presented):
     risk: Risk | None = field(default=None, repr=False)
     stock_price: float = 0.0
     notes: tuple[str, ...] = ()
-
-    verdict = None
 
     @property
     def revenue(self) -> float:
@@ -171,10 +169,7 @@ class CutResult(Presented):
             ("Yield", f"{self.volume_yield:.1%} of the whole stock's {balance.stock:.4g} m3"),
             ("Lost", f"{balance.kerf:.4g} m3 to a kerf of {metres(saw.kerf)}, and {balance.waste:.4g} m3 as waste"),
             ("Fractures", f"{len(self.fractures)}, with a clearance of {metres(saw.clearance)}"),
-            (
-                "Sawing",
-                f"{cuts}; {self.sawn_area:,.1f} m2{costing}",
-            ),
+            ("Sawing", f"{cuts}; {self.sawn_area:,.1f} m2{costing}"),
             *[("Separable", f"through cuts free {self.phi:.0%} of the pieces")] * (self.mode == "free"),
             *[("Saw's axes", _axes_in_words(self.frame))] * (not np.allclose(self.frame[:3, :3], np.eye(3))),
             *[("Profit", money(self.profit))] * (self.profit != self.revenue),
@@ -195,7 +190,6 @@ class CutResult(Presented):
         )
 
     def record(self) -> CutRecord:
-        """The content of `result.json`."""
         own = (
             "mode",
             "stock_price",

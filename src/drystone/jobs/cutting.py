@@ -1,7 +1,6 @@
 """How is this fractured bench best sawn?"""
 
 import math
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
@@ -13,7 +12,7 @@ from drystone.cutting.bounds import sound_volume
 from drystone.cutting.catalogue import Product, checked
 from drystone.cutting.cuts import cut_tree
 from drystone.cutting.directions import Direction, benches
-from drystone.cutting.fractures import Fracture, Meshed
+from drystone.cutting.fractures import Fracture
 from drystone.cutting.market import Market
 from drystone.cutting.pieces import SLACK, freed
 from drystone.cutting.planner import Plan, planned
@@ -22,11 +21,12 @@ from drystone.cutting.saw import Saw
 from drystone.cutting.sawing import in_frame, replayed
 from drystone.errors import DrystoneError, require_choice, require_positive
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Meshed
 from drystone.jobs.cut_faults import cut_faults
 from drystone.jobs.cut_inputs import as_solid, meshed, misses, require_countable, why_not
 from drystone.jobs.cut_result import Candidate, CutResult, Piece
 from drystone.packing.container import Box
-from drystone.search import OnProgress, Progress, Search, Seconds, Stop, ignore
+from drystone.search import OnProgress, Progress, Search, Seconds, Stop, cores, ignore
 from drystone.stability.assembly import DENSITY
 
 Mode: TypeAlias = Literal["auto", "guillotine", "free"]
@@ -75,7 +75,7 @@ def cut(
     saw = Saw(
         kerf=kerf, clearance=clearance, cut_cost=cut_cost, max_mass=max_mass, stages=stages, single_layer=single_layer
     )
-    search = Search(stop or Seconds(SECONDS), seed, (os.cpu_count() or 1) if workers is None else workers, on_progress)
+    search = Search(stop or Seconds(SECONDS), seed, cores(workers), on_progress)
     solid, products = as_solid(stock), checked(catalogue)
     flaws = meshed(fractures, solid)
     notes = list(misses(flaws, solid, clearance))

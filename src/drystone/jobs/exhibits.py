@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from drystone.cutting.fractures import Surface
 from drystone.files.exhibit import Colour, Exhibit, Item, State, Steps
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Surface
 from drystone.report.marks import FRACTURE, MOVING, PRODUCTS, ROLES, STONE, SUPPORT, clipped, outline, state_of, varied
 from drystone.report.summary import kilograms, metres, money
 from drystone.stability.assembly import Body

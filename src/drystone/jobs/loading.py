@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from drystone.cutting.catalogue import Product
 from drystone.errors import InputError
 from drystone.files.folder import inner_folders, read_folder, read_record
 from drystone.files.model import Location
 from drystone.files.records import AnyRecord
-from drystone.jobs.check_result import CheckResult, check_result_from
+from drystone.jobs.check_result import check_result_from
 from drystone.jobs.cut_records import cut_result_from
 from drystone.jobs.cut_result import CutResult
 from drystone.jobs.pack_result import PackResult, pack_result_from
+from drystone.jobs.result import Result
 from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
 from drystone.jobs.studies.result import StudyResult
-from drystone.jobs.wall_result import WallResult, wall_result_from
+from drystone.jobs.wall_result import wall_result_from
 
-Result: TypeAlias = CheckResult | PackResult | WallResult | CutResult | Shipment | Selection | StudyResult
 _Inner = TypeVar("_Inner", PackResult, CutResult)
 
 

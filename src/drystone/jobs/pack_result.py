@@ -13,7 +13,7 @@ from drystone.files.folder import LOADING, Folder, damaged
 from drystone.files.schema import FORMAT, PackRecord
 from drystone.files.tables import csv_text
 from drystone.files.writing import Files
-from drystone.geometry.solid import Solid
+from drystone.geometry.solid import Solid, area_vectors
 from drystone.jobs.exhibits import pack_exhibit
 from drystone.jobs.margin_records import state_fields, state_from
 from drystone.jobs.presented import Presented
@@ -43,9 +43,7 @@ class Placement:
     @classmethod
     def of(cls, stone: Solid, matrix: Array, density: float, value: float | None = None) -> "Placement":
         corners = stone.vertices[stone.triangles]
-        largest = np.linalg.norm(
-            np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1
-        ).argmax()
+        largest = norm(area_vectors(corners)).argmax()
         return cls(Body(stone.moved(matrix), density), matrix, corners[largest], None, value)
 
     @property
@@ -105,7 +103,7 @@ class PackResult(Presented):
         return self.stability.verdict if self.stability else None
 
     @cached_property
-    def density(self) -> float:
+    def packing_density(self) -> float:
         """The stones' own volume over the container's, up to the highest point of any stone."""
         return true_density(self.boundary, self.solids)
 
@@ -149,7 +147,7 @@ class PackResult(Presented):
         if seated := {name: value for name, value in self.clearances.items() if value is not None}:
             least, leaning = min(seated, key=seated.__getitem__), sum(value < 0 for value in seated.values())
             facts.append(("Clearance", f"least {metres(seated[least])} ({least}); negative for {leaning}"))
-        headline = f"Placed {stones} at a density of {self.density:.3f}; {self.verdict or 'not settled'}."
+        headline = f"Placed {stones} at a density of {self.packing_density:.3f}; {self.verdict or 'not settled'}."
         return Summary(headline, facts, [*self.notes, *left_over(self.unplaced)])
 
     def _loading(self) -> str:
@@ -159,7 +157,6 @@ class PackResult(Presented):
         return f"{count(len(self.blocked), 'stone')} would be blocked{names}; stages are not shown to stand"
 
     def record(self) -> PackRecord:
-        """The content of `result.json`."""
         bodies = [
             body_fields(p.body, p.matrix)
             | {
@@ -175,7 +172,7 @@ class PackResult(Presented):
             "job": "pack",
             "method": self.method,
             "box": self.box and (self.box.width, self.box.depth, self.box.height),
-            "packing_density": self.density,
+            "packing_density": self.packing_density,
             "used_height": self.used_height,
             "loadable": self.loadable,
             "blocked": self.blocked,

@@ -1,7 +1,6 @@
 """How tightly do these stones fit?"""
 
 import math
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
@@ -19,7 +18,7 @@ from drystone.packing.dense.squeeze import Squeeze
 from drystone.packing.order import Order, unstacked, unstacked_standing
 from drystone.packing.orientations import Rotations
 from drystone.packing.terms import Terms
-from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, ignore
+from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, cores, ignore
 from drystone.stability import settling
 from drystone.stability.assembly import DENSITY, FRICTION, Assembly
 from drystone.stability.stages import stages_of, under_own_weight
@@ -70,7 +69,7 @@ def pack(
     limit = math.inf if max_mass is None else max_mass
     terms = Terms(str(rotations), density, clearance, limit, values)  # type: ignore[arg-type]
     stop = stop or (default_time(len(stones)) if method == "dense" else Iterations(1))
-    search = Search(stop, seed, (os.cpu_count() or 1) if workers is None else workers, on_progress)
+    search = Search(stop, seed, cores(workers), on_progress)
     _require_possible(container, method, terms, settle, loadable)
 
     result = None

@@ -1,6 +1,6 @@
-"""What every result can show and write."""
+"""A result that has one model to show."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,12 @@ from drystone.files.exports import Export, export, export_files
 from drystone.files.folder import PICTURE, REPORT, Folder, files_of, write_result
 from drystone.files.model import Location
 from drystone.files.writing import Files
-from drystone.report.page import Report, framed, page, view_of
+from drystone.jobs.result import Result
+from drystone.report.page import Report, page, view_of
 from drystone.report.scene import Scene
 
 
-class Presented(ABC):
+class Presented(Result):
     @abstractmethod
     def _exhibited(self) -> Exhibit: ...
 
@@ -26,17 +27,10 @@ class Presented(ABC):
         """What the result folder holds beside the report and the exports."""
 
     def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
-        """Write the result folder. An earlier result there is replaced. By default it has every export."""
         own, others = self._folder()
         write_result(Path(folder), own.record, files_of(own, self._shown(exports) | others))
 
-    def files(self, exports: Sequence[Export] | None = None) -> Files:
-        """The content of the result folder, by name."""
-        own, others = self._folder()
-        return files_of(own, self._shown(exports) | others)
-
     def html(self) -> str:
-        """The report: one page that opens offline."""
         return page(self._reported(), view_of(self._png, self._scene.packed()))
 
     def png(self) -> bytes:
@@ -46,9 +40,6 @@ class Presented(ABC):
     def export(self, path: Location) -> None:
         """Write one file, by its suffix: .glb, .3dm, .json for COMPAS, .obj or .csv."""
         export(self._exhibit, Path(path))
-
-    def _repr_html_(self) -> str:
-        return framed(self.html())
 
     def _repr_png_(self) -> bytes:
         return self._png
@@ -68,3 +59,9 @@ class Presented(ABC):
     @cached_property
     def _png(self) -> bytes:
         return self._scene.png()
+
+
+def folder_content(result: Presented, exports: Sequence[Export] | None) -> Files:
+    """By name, for a result that is saved inside another."""
+    own, others = result._folder()
+    return files_of(own, result._shown(exports) | others)

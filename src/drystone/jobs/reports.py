@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
 
-from drystone.cutting.fractures import Meshed
 from drystone.errors import count, listing
+from drystone.geometry.surface import Meshed
 from drystone.report.elevation import elevation
 from drystone.report.margins import curve_table, margin_figures
 from drystone.report.page import Facts, Report
@@ -75,7 +75,7 @@ def check_report(result: "CheckResult") -> Report:
 def pack_report(result: "PackResult") -> Report:
     placed, listed = len(result.placements), result.loading_list()
     figures = [
-        ("Density", f"{result.density:.3f}"),
+        ("Density", f"{result.packing_density:.3f}"),
         ("Placed", f"{placed:,} of {placed + len(result.unplaced):,}"),
         ("Used height", metres(result.used_height)),
         ("Mass", kilograms(result.mass)),

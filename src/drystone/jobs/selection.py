@@ -15,21 +15,21 @@ from drystone.files.model import Location
 from drystone.files.schema import FORMAT
 from drystone.files.tables import csv_text
 from drystone.jobs.cut_result import CutResult, lacking, order_facts, product_list
+from drystone.jobs.presented import folder_content
 from drystone.jobs.reports import tone_of
-from drystone.report.page import Report, figure_of, framed, page
+from drystone.jobs.result import Result
+from drystone.report.page import Report, figure_of, page
 from drystone.report.summary import Summary, money
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class Selection(Result):
     """A plan for each stock that is chosen, and why each of the others is not."""
 
     plans: tuple[CutResult, ...] = field(repr=False)
     passed_over: Mapping[str, str]
     catalogue: tuple[Product, ...] = field(repr=False)
     notes: tuple[str, ...] = ()
-
-    verdict = None
 
     @property
     def revenue(self) -> float:
@@ -65,7 +65,6 @@ class Selection:
         )
 
     def record(self) -> SelectionRecord:
-        """The content of `result.json`."""
         fields = {
             "format": FORMAT,
             "job": "selection",
@@ -80,7 +79,7 @@ class Selection:
         lists, files = [plan.piece_list() for plan in self.plans], {REPORT: self.html()}
         if rows := [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]:
             files[PIECES] = csv_text(["stock", *lists[0].columns], rows)
-        write_result(Path(folder), self.record(), files, [plan.files(exports) for plan in self.plans])
+        write_result(Path(folder), self.record(), files, [folder_content(plan, exports) for plan in self.plans])
 
     def html(self) -> str:
         """The summary's report. Each plan has one of its own."""
@@ -93,6 +92,3 @@ class Selection:
             tone_of(None, bool(pieces) and not self.short),
         )
         return page(Report("Choice of stocks", self.summary(), tone, drawings=pictures, tables=[products]))
-
-    def _repr_html_(self) -> str:
-        return framed(self.html())

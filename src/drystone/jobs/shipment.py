@@ -12,15 +12,17 @@ from drystone.files.model import Location
 from drystone.files.schema import FORMAT, ShipmentRecord
 from drystone.files.tables import csv_text
 from drystone.jobs.pack_result import PackResult, left_over
+from drystone.jobs.presented import folder_content
 from drystone.jobs.reports import tone_of
+from drystone.jobs.result import Result
 from drystone.packing.container import capacity
-from drystone.report.page import Report, figure_of, framed, page
+from drystone.report.page import Report, figure_of, page
 from drystone.report.summary import Summary, Table
 from drystone.stability.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False)
-class Shipment:
+class Shipment(Result):
     """A result for each container, and the stones that can travel in none."""
 
     containers: tuple[PackResult, ...] = field(repr=False)
@@ -51,13 +53,12 @@ class Shipment:
         headline = f"Placed {stones} in {count(len(self.containers), 'container')}; {self.verdict or 'not settled'}."
         facts = [("Lower bound", f"{self.lower_bound}, by volume and mass alone")]
         for k, own in enumerate(self.containers, 1):
-            load = f"{count(len(own.placements), 'stone')}, {own.mass:,.1f} kg; density {own.density:.3f}"
+            load = f"{count(len(own.placements), 'stone')}, {own.mass:,.1f} kg; density {own.packing_density:.3f}"
             facts.append((f"Container {k}", f"{load}; {own.verdict or 'not settled'}" + "; loadable" * own.loadable))
         own_notes = [f"Container {k}: {note}" for k, own in enumerate(self.containers, 1) for note in own.notes]
         return Summary(headline, facts, [*self.notes, *own_notes, *left_over(self.unplaced)])
 
     def record(self) -> ShipmentRecord:
-        """The content of `result.json`."""
         fields = {"format": FORMAT, "job": "shipment", "containers": len(self.containers), "notes": self.notes}
         return ShipmentRecord.model_validate(
             fields | {"unplaced": list(self.unplaced), "unplaced_reasons": self.unplaced}
@@ -66,7 +67,7 @@ class Shipment:
     def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
         """Write a result folder for each container, and a summary beside them."""
         files = {LOADING: csv_text(*self.loading_list()[1:]), REPORT: self.html()}
-        write_result(Path(folder), self.record(), files, [own.files(exports) for own in self.containers])
+        write_result(Path(folder), self.record(), files, [folder_content(own, exports) for own in self.containers])
 
     def loading_list(self) -> Table:
         lists = [own.loading_list() for own in self.containers]
@@ -88,6 +89,3 @@ class Shipment:
                 "Shipment", self.summary(), tone_of(self.verdict, not self.unplaced), drawings=pictures, tables=[table]
             )
         )
-
-    def _repr_html_(self) -> str:
-        return framed(self.html())

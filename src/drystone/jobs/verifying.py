@@ -14,9 +14,10 @@ from drystone.jobs.check_result import CheckResult
 from drystone.jobs.cut_faults import cut_faults, misstated_figures, oversold
 from drystone.jobs.cut_result import CutResult
 from drystone.jobs.faults import approach_faults, pack_faults, verdict_faults
-from drystone.jobs.loading import Result, result_from
+from drystone.jobs.loading import result_from
 from drystone.jobs.margin_faults import margin_faults
 from drystone.jobs.pack_result import PackResult
+from drystone.jobs.result import Result
 from drystone.jobs.selection import Selection
 from drystone.jobs.shipment import Shipment
 from drystone.jobs.wall_faults import wall_approach_faults, wall_faults
@@ -94,10 +95,11 @@ def _misstated(
     record: CheckRecord | PackRecord | WallRecord, result: CheckResult | PackResult | WallResult
 ) -> Iterator[str]:
     """The figures in `result.json` that the meshes do not give."""
-    solids = [body.solid for body in result.bodies] if isinstance(result, CheckResult) else result.solids
-    figures = [(f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, solids, strict=True)]
+    figures = [
+        (f"The volume of {b.name}", b.volume, s.volume) for b, s in zip(record.bodies, result.solids, strict=True)
+    ]
     if record.job == "pack" and isinstance(result, PackResult):
-        figures.append(("The density", record.packing_density, result.density))
+        figures.append(("The density", record.packing_density, result.packing_density))
         figures.append(("The used height", record.used_height, result.used_height))
         if (
             record.centre_of_mass

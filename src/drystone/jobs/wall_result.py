@@ -136,7 +136,6 @@ class WallResult(Presented):
         return Summary(headline, facts, [*self.notes, *notes])
 
     def record(self) -> WallRecord:
-        """The content of `result.json`."""
         bodies = [
             body_fields(own.body, own.matrix)
             | {key: getattr(own, key) for key in ("role", "course", "face", "rests_on", "as_built")}

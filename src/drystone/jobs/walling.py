@@ -1,12 +1,11 @@
 """How do these stones make a wall?"""
 
 import math
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from drystone.arrays import Array, norm
 from drystone.errors import DrystoneError, InputError, listing, require_choice, require_positive
@@ -16,7 +15,7 @@ from drystone.jobs.wall_assessment import assessed, wall_stone
 from drystone.jobs.wall_faults import wall_faults
 from drystone.jobs.wall_result import WallResult, WallStone
 from drystone.report.summary import metres
-from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, ignore
+from drystone.search import Iterations, OnProgress, Progress, Search, Seconds, Stop, cores, ignore
 from drystone.stability.assembly import DENSITY, FRICTION, GROUND, require_distinct
 from drystone.walling.as_built import UnprovenError, made_rigid, relaid, require_apart
 from drystone.walling.backfill import Backfill
@@ -36,6 +35,7 @@ from drystone.walling.work import Work, Yard
 Method: TypeAlias = Literal["craft", "dense", "drop"]
 
 STAGE_FRICTION = 0.775  # of the verdict's
+STAGE_TILT = 10.0  # degrees
 IN_HAND = {"craft": 11.0, "dense": 5.0, "drop": 0.0}  # degrees of tilt beyond the stages', at which a wall is begun
 BY_BEAM = 5.0  # degrees less for a wall of few stones, whose several versions find ways round dead ends
 PLACEMENT_ERROR = 0.01  # of a typical diagonal
@@ -46,14 +46,43 @@ def wall(
     stones: Iterable[Solid],
     envelope: Envelope | Solid,
     *,
-    stop: Stop | None = None,
+    method: Method = "craft",
+    craft: Craft | None = None,
+    max_lift: float | None = None,
+    earth: Backfill | None = None,
+    stage_friction: float | None = None,
+    stage_tilt: float = STAGE_TILT,
+    placement_error: float | None = None,
+    as_built: Mapping[str, Array] | None = None,
+    struck: Iterable[str] = (),
     most: int | None = None,
+    friction: float = FRICTION,
+    density: float = DENSITY,
+    stop: Stop | None = None,
+    seed: int = 0,
+    workers: int | None = None,
     on_progress: OnProgress = ignore,
-    **options: Any,
 ) -> WallResult:
-    """Choose stones, and give each a pose and a place in the order. `options` are those of `Waller`."""
+    """Choose stones, and give each a pose and a place in the order. It is a `Waller` that finishes at once."""
     on_progress(Progress("Measuring stones", 0.0))
-    return Waller(stones, envelope, **options).finish(stop=stop, most=most, on_progress=on_progress)
+    waller = Waller(
+        stones,
+        envelope,
+        method=method,
+        craft=craft,
+        max_lift=max_lift,
+        earth=earth,
+        stage_friction=stage_friction,
+        stage_tilt=stage_tilt,
+        placement_error=placement_error,
+        as_built=as_built,
+        struck=struck,
+        friction=friction,
+        density=density,
+        seed=seed,
+        workers=workers,
+    )
+    return waller.finish(stop=stop, most=most, on_progress=on_progress)
 
 
 class Waller:
@@ -73,7 +102,7 @@ class Waller:
         max_lift: float | None = None,
         earth: Backfill | None = None,
         stage_friction: float | None = None,
-        stage_tilt: float = 10.0,
+        stage_tilt: float = STAGE_TILT,
         placement_error: float | None = None,
         as_built: Mapping[str, Array] | None = None,
         struck: Iterable[str] = (),
@@ -94,7 +123,7 @@ class Waller:
         self._notes, given = stones.notes if isinstance(stones, Model) else (), list(stones)
         require_distinct(given, reserved=[GROUND])
         self._names, self._method, self._friction = [stone.name for stone in given], method, friction
-        self._search = Search(Iterations(1), seed, (os.cpu_count() or 1) if workers is None else workers)
+        self._search = Search(Iterations(1), seed, cores(workers))
         self._left = dict.fromkeys(self._known([struck] if isinstance(struck, str) else struck), "it is struck out")
         built = [name for name in self._known(as_built or ()) if name not in self._left]
         usable, self._left = screened(given, envelope, (max_lift or math.inf) / density, self._left, built)

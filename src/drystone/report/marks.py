@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from drystone.arrays import Array, norm, sums
-from drystone.cutting.fractures import Meshed
 from drystone.files.exhibit import Colour, Dots, Item, State, Strokes
 from drystone.geometry.solid import Solid
+from drystone.geometry.surface import Meshed
 from drystone.report.merged import BLOCK, Merged
 from drystone.stability.joints import Joint
 from drystone.stability.paths import thrust_lines

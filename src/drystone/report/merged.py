@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from drystone.arrays import Array, Ints, dot, norm, offsets, sums, unit
-from drystone.cutting.fractures import Meshed
 from drystone.geometry.solid import Solid, area_vectors
+from drystone.geometry.surface import Meshed
 
 MOST_TRIANGLES = 350_000
 BLOCK = 400  # triangles, up to which a body's sharp edges are drawn

@@ -16,7 +16,8 @@ from drystone.files.model import Location
 from drystone.files.schema import FORMAT
 from drystone.files.study_schema import RunRecord, StudyRecord
 from drystone.files.tables import csv_text
-from drystone.report.page import Report, framed, page
+from drystone.jobs.result import Result
+from drystone.report.page import Report, page
 from drystone.report.plots import Panel, plot
 from drystone.report.summary import Summary, Table, cell_text
 
@@ -24,14 +25,12 @@ Z = 1.959964  # for 95%
 
 
 @dataclass(frozen=True, eq=False)
-class StudyResult:
+class StudyResult(Result):
     """Each run's values, verdict and figures, in the order of the grid."""
 
     job: Literal["check", "pack", "wall", "cut"]
     runs: tuple[RunRecord, ...] = field(repr=False)
     notes: tuple[str, ...] = ()
-
-    verdict = None
 
     @property
     def share_standing(self) -> float | None:
@@ -89,14 +88,12 @@ class StudyResult:
         )
 
     def html(self) -> str:
-        """The report: one page that opens offline."""
         figure = (
             f"<figure>{self.svg()}<figcaption>Each dot is a run, and the line joins their means.</figcaption></figure>"
         )
         return page(Report("Study", self.summary(), "plain", tables=[self.table()]), figure)
 
     def record(self) -> StudyRecord:
-        """The content of `result.json`."""
         fields = {"format": FORMAT, "job": "study", "of": self.job, "share_standing": self.share_standing}
         return StudyRecord.model_validate(fields | {"notes": self.notes, "runs": self.runs})
 
@@ -105,9 +102,6 @@ class StudyResult:
         write_result(
             Path(folder), self.record(), {RUNS: csv_text(*self.table()[1:]), PLOT: self.svg(), REPORT: self.html()}
         )
-
-    def _repr_html_(self) -> str:
-        return framed(self.html())
 
     @property
     def _figure_names(self) -> list[str]:

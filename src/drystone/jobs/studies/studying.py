@@ -1,6 +1,5 @@
 """How does an answer change with its inputs?"""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 from pathlib import Path
@@ -15,7 +14,7 @@ from drystone.jobs.studies.journal import Journal
 from drystone.jobs.studies.result import StudyResult
 from drystone.jobs.studies.trial import JOBS, Name, Trial
 from drystone.jobs.studies.workers import locally, on_cluster
-from drystone.search import OnProgress, Progress, Seconds, ignore
+from drystone.search import OnProgress, Progress, Seconds, cores, ignore
 from drystone.variables import Variable, cases
 
 
@@ -38,7 +37,7 @@ def study(
     `journal` as they finish, and those that it holds are not made again. One worker runs them in this process.
     """
     require_choice("job", job, list(JOBS))
-    workers = (os.cpu_count() or 1) if workers is None else workers
+    workers = cores(workers)
     for item, number in (("samples", samples), ("workers", workers)):
         if not isinstance(number, Integral) or number < 1:
             raise InputError(f"{number} is not a count", "Give a whole number of one or more", item=item)

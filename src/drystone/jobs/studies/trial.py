@@ -22,7 +22,7 @@ from drystone.jobs.cutting import cut
 from drystone.jobs.pack_result import PackResult
 from drystone.jobs.packing import pack
 from drystone.jobs.wall_result import WallResult
-from drystone.jobs.walling import Waller, wall
+from drystone.jobs.walling import wall
 from drystone.search import Iterations
 from drystone.stability.assembly import Body
 from drystone.variables import Case
@@ -49,8 +49,7 @@ class Trial:
 
     def require_known(self, case: Case) -> None:
         """Each option must be one of the job's, and no word where a number belongs."""
-        functions: list[Callable[..., Any]] = [JOBS[self.job], *([Waller] if self.job == "wall" else [])]
-        parameters = (own for function in functions for own in inspect.signature(function).parameters.values())
+        parameters = inspect.signature(JOBS[self.job]).parameters.values()
         kinds = {own.name: str(own.annotation) for own in parameters if own.kind is own.KEYWORD_ONLY}
         kinds = {name: kind for name, kind in kinds.items() if name not in ("workers", "on_progress")}
         kinds |= dict.fromkeys(DISTURBED[self.job], "float")
@@ -122,7 +121,7 @@ def _figures(result: Single) -> dict[str, float | None]:
         return {margin.kind: margin.value for margin in result.margins}
     if isinstance(result, PackResult):
         return {
-            "packing density": result.density,
+            "packing density": result.packing_density,
             "placed": len(result.placements),
             "used height (m)": result.used_height,
         }

@@ -31,10 +31,8 @@ def cached(key: str, make: Callable[[], Sequence[Any]]) -> list[Any]:
         with suppress(OSError):
             path.touch()
         return arrays
-    arrays, draft = (
-        [np.asarray(part) for part in make()],
-        path.with_suffix(f".{os.getpid()}.{threading.get_ident()}.npz"),
-    )
+    arrays = [np.asarray(part) for part in make()]
+    draft = path.with_suffix(f".{os.getpid()}.{threading.get_ident()}.npz")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(draft, *arrays)

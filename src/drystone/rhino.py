@@ -59,7 +59,8 @@ def run(
     work = Path(folder or tempfile.mkdtemp(prefix="drystone-")).absolute()
     work.mkdir(parents=True, exist_ok=True)
     if job == "check":
-        bodies, second = [*bodies, *(own._replace(name=f"support_{own.name}") for own in second)], ()
+        bodies = [*bodies, *(own._replace(name=f"support_{own.name}") for own in second)]
+        second = ()
     first = _written(work / "input", bodies, metres)
     arguments = [*(command or [_command()]), job, *(["--stock", *first] if job == "cut" and first else first)]
     if second:
@@ -167,7 +168,8 @@ def body_of(name: str, shape: Any) -> Body:
 
     mesh = shape
     if not isinstance(shape, Geometry.Mesh):
-        mesh, settings = Geometry.Mesh(), Geometry.MeshingParameters.QualityRenderMesh
+        mesh = Geometry.Mesh()
+        settings = Geometry.MeshingParameters.QualityRenderMesh
         settings.SimplePlanes = True
         for part in Geometry.Mesh.CreateFromBrep(
             shape if isinstance(shape, Geometry.Brep) else shape.ToBrep(), settings
@@ -225,10 +227,8 @@ def main() -> None:
 
     if not (job := rs.GetString("Job", "check", list(JOBS))) or job not in JOBS:
         return
-    bodies, second = (
-        picked("Select the stock" if job == "cut" else "Select the stones"),
-        picked(f"Select {SECOND[job]}, or press Enter"),
-    )
+    bodies = picked("Select the stock" if job == "cut" else "Select the stones")
+    second = picked(f"Select {SECOND[job]}, or press Enter")
     if (options := rs.StringBox("Options, with lengths in metres", EXAMPLES[job], "drystone")) is None:
         return
     try:

@@ -124,7 +124,8 @@ def wall(
     from drystone.files.tables import read_points
     from drystone.files.units import KILOGRAMS, PASCALS, parse_length, parse_quantity
 
-    stop, section = options.stop_rule(time, iterations), {"--height": height, "--base": base, "--top": top}
+    stop = options.stop_rule(time, iterations)
+    section = {"--height": height, "--base": base, "--top": top}
     sides = [parse_length(own, item) for item, own in section.items() if own is not None]
     if sum(own is not None for own in (length, plan, envelope)) != 1 or len(sides) != (0 if envelope else 3):
         remedy = "Give --length or --plan with --height, --base and --top; or --envelope alone"

@@ -46,8 +46,10 @@ class Sawyer(NamedTuple):
         if not len(offer.value):
             return NOTHING
         axes = random.permutation(3) if axes is None else axes
-        axes, mirrored = np.r_[axes[axes < 2], 2] if flat else axes, random.random(3) < [0.5, 0.5, 0.5 * (not flat)]
-        obstacles, stages = bench.obstacles.seen(region.low, region.high, axes, mirrored), region.stages_from(axes[0])
+        axes = np.r_[axes[axes < 2], 2] if flat else axes
+        mirrored = random.random(3) < [0.5, 0.5, 0.5 * (not flat)]
+        obstacles = bench.obstacles.seen(region.low, region.high, axes, mirrored)
+        stages = region.stages_from(axes[0])
         found = by_strips(
             region.extent[axes], offer.turned(axes), obstacles, bench.saw, stages, effort, bench.slack, random
         )
@@ -66,7 +68,8 @@ class Sawyer(NamedTuple):
             used = self.market.counts(own.pieces) > 0
             if (used & (others - before >= self._room(before))).any():  # sold out since it was planned
                 share = own.extent.prod() / region.extent.prod()
-                own, before = own._replace(pieces=self._uncapped(own, others, effort * share)), others
+                own = own._replace(pieces=self._uncapped(own, others, effort * share))
+                before = others
             if ((counts := self.market.counts(own.pieces)) <= self._room(others)).all():
                 done.append(own.pieces)
                 others = others + counts

@@ -37,7 +37,9 @@ class Beam:
         *,
         through: bool,
     ) -> None:
-        kerf, stacked, slack = bench.saw.kerf, not bench.saw.single_layer, bench.slack / 2
+        kerf = bench.saw.kerf
+        stacked = not bench.saw.single_layer
+        slack = bench.slack / 2
         room, sides = extent + kerf, lots.offer.size + kerf
         self._blocks = blocks = Blocks(lots, room + slack, kerf, most, stacked=stacked, tight=tight)
         self._order = order = (-blocks.values).argsort(kind="stable")

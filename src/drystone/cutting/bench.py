@@ -28,7 +28,8 @@ class Bench:
         """`turn` has the saw's axes as its columns. The share `floor` of the stock's height is left under it."""
         own = (stock.vertices - stock.vertices[0]) @ turn
         low = own.min(axis=0) + np.array([0, 0, floor]) * np.ptp(own, axis=0)
-        frame, extent = rigid(turn, stock.vertices[0] + turn @ low), own.max(axis=0) - low
+        frame = rigid(turn, stock.vertices[0] + turn @ low)
+        extent = own.max(axis=0) - low
         slack, shell = SLACK / 4 * float(norm(extent)), corners_in(stock, frame)
         on_box = (np.abs(shell) < slack / 2).all(axis=1) | (np.abs(shell - extent) < slack / 2).all(axis=1)
         rough = not on_box.any(axis=1).all()

@@ -22,7 +22,8 @@ class Lots(NamedTuple):
         lacking = (market.least - others).clip(0)
         urgent = offer.only(lacking[offer.product] > 0)
         urgent = urgent._replace(value=urgent.value + 3 * market.rate * market.volumes[urgent.product])
-        lot, caps = np.r_[offer.product, urgent.product + len(others)], np.r_[market.most - others - lacking, lacking]
+        lot = np.r_[offer.product, urgent.product + len(others)]
+        caps = np.r_[market.most - others - lacking, lacking]
         both = Offer._make(map(np.concatenate, zip(offer, urgent, strict=True))).only(caps[lot] > 0)
         used, lot = np.unique(lot[caps[lot] > 0], return_inverse=True)
         return Lots(both, lot, caps[used])
@@ -86,7 +87,9 @@ class Blocks:
                 for other in others[(uses[others] + uses[one] <= self.caps).all(axis=1)].tolist():
                     used = uses[one] + uses[other]
                     if count < most and (key := (whole[other] / unit).round().tobytes() + used.tobytes()) not in seen:
-                        size[count], uses[count], sums[count] = whole[other], used, sums[one] + sums[other]
+                        size[count] = whole[other]
+                        uses[count] = used
+                        sums[count] = sums[one] + sums[other]
                         seen.add(key)
                         self._joins.append((one, other, axis))
                         count += 1

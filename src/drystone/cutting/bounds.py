@@ -16,10 +16,13 @@ from drystone.geometry.surface import Meshed
 
 def by_volume(bench: Bench, market: Market, sound: float) -> float:
     """The richest pieces fill the sound stone; or, each with a kerf round it, as much of the box as patterns reach."""
-    fitting, kerf = (market.ways[:, 0] <= bench.extent + bench.slack).all(axis=1), bench.saw.kerf
+    fitting = (market.ways[:, 0] <= bench.extent + bench.slack).all(axis=1)
+    kerf = bench.saw.kerf
     if not fitting.any():
         return 0.0
-    ways, owners, room = market.ways[fitting].clip(0, bench.extent + bench.slack), market.owners[fitting], 1.0
+    ways = market.ways[fitting].clip(0, bench.extent + bench.slack)
+    owners = market.owners[fitting]
+    room = 1.0
     for axis, limit in enumerate(bench.extent + kerf + bench.slack):
         points, complete = normal_patterns(np.zeros(1), ways[:, 0, axis] + kerf, limit)
         room *= points[-1] if complete and not market.ranged[owners].any() else limit

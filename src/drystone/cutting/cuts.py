@@ -32,7 +32,9 @@ class CutTree(NamedTuple):
 
 def cut_tree(pieces: Pieces, box: Array, kerf: float, slack: float, stages: float = math.inf) -> CutTree:
     """Where no through cut parts some pieces, they end in one block."""
-    tree, low, high = CutTree([], [box], np.zeros(pieces.number, np.int64)), pieces.low, pieces.high
+    tree = CutTree([], [box], np.zeros(pieces.number, np.int64))
+    low = pieces.low
+    high = pieces.high
     pending = [(0, np.arange(pieces.number), 1)] if pieces.number else []
 
     def cut(block: int, axis: int, offset: float, stage: int) -> tuple[int, int]:

@@ -89,12 +89,14 @@ def _normals(fractures: Sequence[Meshed]) -> Array:
 
 
 def _turns(own: Array, normals: Array, tilting: bool, half_turns: bool) -> Iterator[Array]:
-    beds, span = normals[unit(normals)[:, 2] > np.sqrt(0.5)], np.pi if half_turns else np.pi / 2
+    beds = normals[unit(normals)[:, 2] > np.sqrt(0.5)]
+    span = np.pi if half_turns else np.pi / 2
     ups = [own[:, 2], *([*unit(beds[:LARGEST]), unit(beds.sum(axis=0))] if tilting and len(beds) else [])]
     seen = [own]
     for k, up in enumerate(ups):
         x = unit(own[:, 0] - own[:, 0] @ up * up)
-        y, steep = cross(up, x), normals[norm(cross(unit(normals), up)) > 0.02][:LARGEST]
+        y = cross(up, x)
+        steep = normals[norm(cross(unit(normals), up)) > 0.02][:LARGEST]
         steps = np.arange(0, span, np.radians(YAW_STEP) * (6 if k else 1))
         for yaw in np.r_[np.arctan2(steep @ y, steep @ x), steps] % span:
             along = np.cos(yaw) * x + np.sin(yaw) * y

@@ -72,7 +72,8 @@ def among_boxes(task: Task, bench: Bench, obstacles: Obstacles) -> Pieces | None
     for axis, n in enumerate(counts):
         _widen(np.moveaxis(single, axis, 0), n)
     recursion = Recursion(single, [_spans(n) for n in counts], stage_axes(task.stages, free), task.pool)
-    chosen, pending = [], [((single.shape[0] - 1, single.shape[1] - 1, single.shape[2] - 1), recursion.top)]
+    chosen = []
+    pending = [((single.shape[0] - 1, single.shape[1] - 1, single.shape[2] - 1), recursion.top)]
     while pending:
         block, layer = pending.pop()
         if cut := recursion.parts(block, layer):
@@ -102,7 +103,8 @@ def _places(
 ) -> tuple[Ints, Ints, Ints]:
     """Each sound place of each shape: the lines that it starts at and ends by, and the shape."""
     corners = np.indices([len(own) - 1 for own in lines]).reshape(3, -1).T
-    low, found = np.column_stack([own[k] for own, k in zip(lines, corners.T, strict=True)]), []
+    low = np.column_stack([own[k] for own, k in zip(lines, corners.T, strict=True)])
+    found = []
     for shape, size in enumerate(offer.size):
         ends = np.column_stack(
             [own.searchsorted(k) for own, k in zip(lines, (low + size + kerf - slack).T, strict=True)]
@@ -135,6 +137,7 @@ def _widen(values: Array, count: int) -> None:
 
 def _spans(count: int) -> Spans:
     first, last = _stretches(count).T
-    starts, wholes = offsets(last - first - 1), np.arange(len(first)).repeat(last - first - 1)
+    starts = offsets(last - first - 1)
+    wholes = np.arange(len(first)).repeat(last - first - 1)
     middle = first[wholes] + 1 + np.arange(starts[-1]) - starts[wholes]
     return Spans(starts, _number(first[wholes], middle, count), _number(middle, last[wholes], count))

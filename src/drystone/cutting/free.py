@@ -102,7 +102,8 @@ def _spaces(best: Best, window: Array, old: Pieces, least: Array, random: np.ran
         [rectangles[row][:, [0, 2]], runs[row, run, 0], rectangles[row][:, [1, 3]], runs[row, run, 1]]
     )
     boxes = boxes[(boxes[:, 2] <= slack) | (not best.bench.saw.single_layer)]
-    boxes, kept = boxes[(boxes[:, :3] - boxes[:, 3:]).prod(axis=1).argsort(kind="stable")], list[Array]()
+    boxes = boxes[(boxes[:, :3] - boxes[:, 3:]).prod(axis=1).argsort(kind="stable")]
+    kept = list[Array]()
     while len(boxes) and len(kept) < MOST_SPACES:
         kept.append(boxes[0])
         boxes = boxes[((boxes - boxes[0]) * [-1, -1, -1, 1, 1, 1]).max(axis=1) > 0]

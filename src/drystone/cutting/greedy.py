@@ -19,7 +19,9 @@ def filled(pieces: Pieces, bench: Bench, market: Market, effort: float, late: Ca
     """The pieces, and more in the room that they leave."""
     counts = market.counts(pieces)
     offer = market.pressed(market.offer(bench.extent, bench.slack, counts), counts)
-    volumes, extent, obstacles = offer.size.prod(axis=1), bench.extent, bench.obstacles
+    volumes = offer.size.prod(axis=1)
+    extent = bench.extent
+    obstacles = bench.obstacles
     rates = (offer.value / volumes / market.rate).round(4)
     kinds, kind = np.unique(np.column_stack([-rates, -volumes.round(12), offer.product]), axis=0, return_inverse=True)
     steps = int(np.clip(effort / (STRIP + len(obstacles.reach) / 8) / max(1, len(kind)), 4, 400))
@@ -35,7 +37,8 @@ def filled(pieces: Pieces, bench: Bench, market: Market, effort: float, late: Ca
             runs = empty_runs(cells.bit_length() * cells + 1, float(extent[2]), float(sizes[:, 2].min()))
             ways = _fill(obstacles, slabs, lines, extent, sizes, boxes, pieces.number, steps, limits, *runs)
             new = Pieces(boxes[pieces.number :][: len(ways), :3], sizes[ways], np.full(len(ways), product))
-            pieces, counts = Pieces.joined([pieces, new]), counts + market.counts(new)
+            pieces = Pieces.joined([pieces, new])
+            counts = counts + market.counts(new)
     return pieces
 
 
@@ -55,7 +58,9 @@ def _fill(
 ) -> Ints:
     """Add to the first `count` boxes until there is no room, and say which size each new one has."""
     kerf, slack, before = limits[0], limits[1], count
-    ways, near, x = np.empty(len(boxes) - count, np.int64), np.empty(len(boxes), np.int64), 0.0
+    ways = np.empty(len(boxes) - count, np.int64)
+    near = np.empty(len(boxes), np.int64)
+    x = 0.0
     while x < extent[0] and count < len(boxes):
         started = count
         for way in range(len(sizes)):

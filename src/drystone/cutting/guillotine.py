@@ -27,7 +27,8 @@ class Guillotine:
 
     def __init__(self, best: Best, bound: float) -> None:
         self.best, self.bound, self._bench, self._market = best, bound, best.bench, best.market
-        self._tolls, self._whole = np.zeros(len(best.market.products)), Region.whole(best.bench)
+        self._tolls = np.zeros(len(best.market.products))
+        self._whole = Region.whole(best.bench)
         self._none = best.market.counts(self._whole.pieces)
 
     def run(self, pace: Pace) -> None:
@@ -123,7 +124,8 @@ class Guillotine:
         afresh = partial(self._afresh, counts=counts, pace=pace)
         plans = pace.pool.map(afresh, [regions[k] for k in chosen], random.spawn(len(chosen)))
         for k, found in zip(chosen, plans, strict=True):
-            others, new = counts - market.counts(regions[k].pieces), regions[k]._replace(pieces=found)
+            others = counts - market.counts(regions[k].pieces)
+            new = regions[k]._replace(pieces=found)
             old = worth(regions[k], bench, market, others)
             if worth(new, bench, market, others) >= old - 1e-12 * abs(old):
                 regions[k], counts = new, others + market.counts(found)

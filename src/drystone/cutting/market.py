@@ -74,12 +74,14 @@ class Market:
     ) -> Offer:
         """All that fit a box and are not sold out, at their prices less their share of the sawing."""
         fitting = (self.ways[:, 0] <= extent + slack).all(axis=1) & (self.most > others)[self.owners]
-        fixed, ranged = fitting & ~self.ranged[self.owners], np.flatnonzero(fitting & self.ranged[self.owners])
+        fixed = fitting & ~self.ranged[self.owners]
+        ranged = np.flatnonzero(fitting & self.ranged[self.owners])
         steps = int(np.clip((RANGED_SHAPES / max(1, len(ranged))) ** (1 / 3), 2, 7))
         sizes = [self._sizes(self.ways[k], extent, steps, random) for k in ranged]
         size = np.concatenate([self.ways[fixed, 0], *sizes])
         product = np.r_[self.owners[fixed], self.owners[ranged].repeat([len(own) for own in sizes])]
-        prices, faces = self.prices(product, size), (size * np.roll(size, 1, axis=1)).sum(axis=1)
+        prices = self.prices(product, size)
+        faces = (size * np.roll(size, 1, axis=1)).sum(axis=1)
         offer = Offer(size, product, np.maximum(prices - self._saw.cut_cost * faces, 0.01 * prices))
         return offer.only((prices > 0) | (self.least > others)[product])
 

@@ -78,9 +78,14 @@ def empty_runs(cells: int, top: float, shortest: float) -> tuple[Array, Ints]:
 
 @kernel
 def _clear(obstacles: Obstacles, slabs: Array, low: Array, high: Array) -> Bools:
-    found, runs, counts, lines = np.zeros(len(low), np.bool_), np.zeros((1, 1, 2)), np.zeros(1, np.int64), np.zeros(2)
+    found = np.zeros(len(low), np.bool_)
+    runs = np.zeros((1, 1, 2))
+    counts = np.zeros(1, np.int64)
+    lines = np.zeros(2)
     for k in range(len(low)):
-        lines[0], lines[1], shortest = low[k, 1], high[k, 1], high[k, 2] - low[k, 2] - 10 * obstacles.slack
+        lines[0] = low[k, 1]
+        lines[1] = high[k, 1]
+        shortest = high[k, 2] - low[k, 2] - 10 * obstacles.slack
         strip_runs(obstacles, slabs, low[k, 0], high[k, 0], lines, low[k, 2], high[k, 2], shortest, runs, counts)
         found[k] = counts[0] > 0
     return found
@@ -111,7 +116,9 @@ def strip_runs(
     """For each cell of a strip, between two of the `lines` of y. A run under `shortest` is dropped."""
     low, high, slack, cells = obstacles.low, obstacles.high, obstacles.slack, len(lines) - 1
     for cell in range(cells):
-        runs[cell, 0, 0], runs[cell, 0, 1], counts[cell] = bottom, top, top - bottom >= shortest
+        runs[cell, 0, 0] = bottom
+        runs[cell, 0, 1] = top
+        counts[cell] = top - bottom >= shortest
     closed = obstacles.outside > 0
     for t in range(len(slabs)):
         if low[0, t] < x1 - slack and high[0, t] > x0 + slack and low[1, t] < lines[cells] and high[1, t] > lines[0]:

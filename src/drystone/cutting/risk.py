@@ -26,12 +26,15 @@ class Risk(NamedTuple):
 
 
 def sampled(pieces: Pieces, prices: Array, fractures: Sequence[Meshed], frame: Array, error: float, seed: int) -> Risk:
-    sound, random = np.ones((pieces.number, SAMPLES), np.bool_), np.random.default_rng(seed)
+    sound = np.ones((pieces.number, SAMPLES), np.bool_)
+    random = np.random.default_rng(seed)
     slack = SLACK * float(norm(pieces.high.max(axis=0, initial=0)))
     for fracture in sorted(fractures, key=lambda own: own.name):
-        corners, shifts = corners_in(fracture, frame), random.normal(0, error, (SAMPLES, 3))
+        corners = corners_in(fracture, frame)
+        shifts = random.normal(0, error, (SAMPLES, 3))
         sense = np.full(len(corners), float(isinstance(fracture, Solid)))
-        whole, reach = Obstacles.of(corners, 0 * sense, sense, 0.0, slack), np.abs(shifts).max(axis=0)
+        whole = Obstacles.of(corners, 0 * sense, sense, 0.0, slack)
+        reach = np.abs(shifts).max(axis=0)
         for k, (low, size) in enumerate(zip(pieces.low, pieces.size, strict=True)):
             if whole.near(low - reach, low + size + reach).any():
                 near = whole.seen(low - reach, low + size + reach, np.arange(3), np.zeros(3, np.bool_))

@@ -55,20 +55,26 @@ def in_frame(solid: Solid, frame: Array) -> Solid:
 def replayed(stock: Solid, cuts: Sequence[Cut], holders: Sequence[int], pieces: Pieces, kerf: float) -> Sawn:
     """The stock is in the saw's axes. `holders` are the blocks that the pieces end in."""
     slack = SLACK * float(norm(np.ptp(stock.bounds, axis=0)))
-    blocks, done, lost = {0: _stone(stock.bounds, as_manifold(stock, np.zeros(3)))}, list[Cut](), 0.0
+    blocks = {0: _stone(stock.bounds, as_manifold(stock, np.zeros(3)))}
+    done = list[Cut]()
+    lost = 0.0
     for number, cut in enumerate(cuts, 1):
         whole = blocks.pop(cut.parent)
         under, rest, area = whole.split(cut.axis, cut.offset)
         dust, over, far = rest.split(cut.axis, cut.offset + kerf) if kerf else (None, rest, area)
-        blocks[2 * number - 1], blocks[2 * number], lost = under, over, lost + (dust.volume if dust else 0.0)
+        blocks[2 * number - 1] = under
+        blocks[2 * number] = over
+        lost = lost + (dust.volume if dust else 0.0)
         done.append(cut._replace(area=max(area, far)))
-    area, waste = sum(cut.area for cut in done), sum(blocks[k].volume for k in sorted(blocks.keys() - set(holders)))
+    area = sum(cut.area for cut in done)
+    waste = sum(blocks[k].volume for k in sorted(blocks.keys() - set(holders)))
     for block, members in knots(CutTree([], [], np.array(holders, np.int64))):
         stone, own = blocks[block], pieces.only(members)
         shape = _union(stone.box[:1], stone.box[1:]) if stone.shape is None else stone.shape
         spare = (shape - _union(own.low - kerf, own.high + kerf)).volume()
         area += knot_area(own, stone.box, kerf, slack)
-        waste, lost = waste + spare, lost + (stone.volume - spare - own.size.prod(axis=1).sum()) * bool(kerf)
+        waste = waste + spare
+        lost = lost + (stone.volume - spare - own.size.prod(axis=1).sum()) * bool(kerf)
     return Sawn(tuple(done), area, Balance(stock.volume, float(pieces.size.prod(axis=1).sum()), float(lost), waste))
 
 

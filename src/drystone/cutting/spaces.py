@@ -143,7 +143,9 @@ def _set(yard: Yard, state: State, space: int, block: int) -> None:
     """The next row of `placed`, in the space's corner that is nearest to one of the room."""
     spaces, box = state.spaces, state.counts[PLACED]
     for axis in range(3):
-        low, high, side = spaces[space, axis], spaces[space, 3 + axis], yard.size[block, axis]
+        low = spaces[space, axis]
+        high = spaces[space, 3 + axis]
+        side = yard.size[block, axis]
         far = yard.room[axis] - high < low - yard.slack and not yard.through and (yard.stacked or axis < 2)
         state.placed[box, axis], state.placed[box, 3 + axis] = (high - side, high) if far else (low, low + side)
     state.placed[box, 6] = block
@@ -156,8 +158,10 @@ def _touching(yard: Yard, state: State, near: Ints, count: int) -> float:
     for axis in range(3):
         u, v = (axis + 1) % 3, (axis + 2) % 3
         low, high = placed[box, axis], placed[box, 3 + axis]
-        face, gap = (placed[box, 3 + u] - placed[box, u]) * (placed[box, 3 + v] - placed[box, v]), NEAR * (high - low)
-        touched, whole = touched + face * (int(low <= gap) + int(yard.room[axis] - high <= gap)), whole + 2 * face
+        face = (placed[box, 3 + u] - placed[box, u]) * (placed[box, 3 + v] - placed[box, v])
+        gap = NEAR * (high - low)
+        touched = touched + face * (int(low <= gap) + int(yard.room[axis] - high <= gap))
+        whole = whole + 2 * face
         for j in range(count):
             k = near[j]
             if min(abs(placed[k, 3 + axis] - low), abs(placed[k, axis] - high)) <= gap:
@@ -170,7 +174,10 @@ def _touching(yard: Yard, state: State, near: Ints, count: int) -> float:
 @helper
 def _ranked(yard: Yard, state: State, space: int, best: Ints, scores: Array, near: Ints) -> None:
     """The best blocks for a space, from the best on; -1 where there are too few."""
-    spaces, size, count, volume = state.spaces, yard.size, 0, _volume(state.spaces, space)
+    spaces = state.spaces
+    size = yard.size
+    count = 0
+    volume = _volume(state.spaces, space)
     for k in range(state.counts[PLACED]):
         beside = True
         for axis in range(3):
@@ -181,12 +188,13 @@ def _ranked(yard: Yard, state: State, space: int, best: Ints, scores: Array, nea
         near[count], count = k, count + beside
     for k in range(len(best)):
         best[k], scores[k] = -1, 0.0
-    x, y, z = (
-        spaces[space, 3] - spaces[space, 0],
-        spaces[space, 4] - spaces[space, 1],
-        spaces[space, 5] - spaces[space, 2],
-    )
-    first, last, most, slack = -1, len(size), yard.rate * volume * 1.000001, yard.slack
+    x = spaces[space, 3] - spaces[space, 0]
+    y = spaces[space, 4] - spaces[space, 1]
+    z = spaces[space, 5] - spaces[space, 2]
+    first = -1
+    last = len(size)
+    most = yard.rate * volume * 1.000001
+    slack = yard.slack
     while last - first > 1:
         middle = (first + last) >> 1
         first, last = (middle, last) if yard.value[middle] > most else (first, middle)
@@ -259,15 +267,22 @@ def rollouts(yard: Yard, start: State, state: State, trial: State, moves: Ints, 
 
     `state` and `trial` are room to work in. `trial` is left as the last of them ends.
     """
-    spare, near, value = np.empty((6 * 64, 6)), np.empty(len(state.placed) + 1, np.int64), 0.0
-    one, score, best, scores = np.empty(1, np.int64), np.empty(1), np.empty(width, np.int64), np.empty(width)
+    spare = np.empty((6 * 64, 6))
+    near = np.empty(len(state.placed) + 1, np.int64)
+    value = 0.0
+    one = np.empty(1, np.int64)
+    score = np.empty(1)
+    best = np.empty(width, np.int64)
+    scores = np.empty(width)
     _assign(start, state)
     for k in range(start.counts[PLACED]):
         _occupy(yard, state, k, spare)
     for move in moves:
         value += _place(yard, state, _open_space(yard, state, one, score, near), move, spare)
     space, ways = _open_space(yard, state, best, scores, near), 1 + yard.through
-    nexts, values, count = np.empty(ways * width, np.int64), np.empty(ways * width), 0
+    nexts = np.empty(ways * width, np.int64)
+    values = np.empty(ways * width)
+    count = 0
     _assign(state, trial)
     while space >= 0 and count < len(nexts) and best[count // ways] >= 0:
         _assign(state, trial)

@@ -17,7 +17,8 @@ def stretched(region: Region, bench: Bench, market: Market, random: np.random.Ge
     blocks = list(partition(region, 1, bench, random))
     own = [block for block in blocks if block.pieces.number == 1]
     pieces = Pieces.joined(block.pieces for block in own)
-    faces, limits = np.array([pieces.low, pieces.high]), np.reshape([block[:2] for block in own], (-1, 2, 3))
+    faces = np.array([pieces.low, pieces.high])
+    limits = np.reshape([block[:2] for block in own], (-1, 2, 3))
     longest = pieces.size.copy()
     for k, product in enumerate(market.products[k] for k in pieces.product):
         if product.per != "piece":

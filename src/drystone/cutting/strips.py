@@ -100,7 +100,8 @@ def _table(
     """For runs. Strips and columns have taken two of the stages."""
     sides, stacked = offer.size[:, 2] + saw.kerf, not saw.single_layer
     patterns = normal_patterns(np.zeros(1), sides, limit, most).points[1:] if stacked else sides[:0]
-    lengths, staged = distinct(np.r_[patterns, _some(sides, 300, random)], limit), None
+    lengths = distinct(np.r_[patterns, _some(sides, 300, random)], limit)
+    staged = None
     if math.isfinite(stages):
         staged = [[0, 1, 2]] * int(min(stages - 2 - stacked, 9)) + [[2]] * int(stacked and stages >= 3)
     return Table(offer, saw.kerf, [*widths, lengths], np.array([np.inf, np.inf, stacked * sides.max()]), staged)
@@ -132,17 +133,16 @@ def _faces(obstacles: Obstacles, axis: int, extent: float) -> Array:
 
 def _marks(obstacles: Obstacles, axis: int, extent: float, count: int, random: np.random.Generator) -> Ruler:
     """A face is marked twice, so that a chain may both reach it and start afresh from it."""
-    faces, even = (
-        _some(_faces(obstacles, axis, extent), MOST_FACES, random),
-        (np.arange(count) + random.random()) / count,
-    )
+    faces = _some(_faces(obstacles, axis, extent), MOST_FACES, random)
+    even = (np.arange(count) + random.random()) / count
     return Ruler.of(np.sort(np.r_[0.0, even * extent, faces, faces, extent]))
 
 
 def cell_lines(obstacles: Obstacles, extent: float, count: int) -> Array:
     """A fracture on a line would only touch the cells beside it, so each face lies in a sliver of a cell."""
     faces, sliver = _faces(obstacles, 1, extent), 4 * obstacles.slack
-    lines, bounded = np.linspace(0, extent, count + 1)[1:-1], np.r_[-np.inf, faces, np.inf]
+    lines = np.linspace(0, extent, count + 1)[1:-1]
+    bounded = np.r_[-np.inf, faces, np.inf]
     places = bounded.searchsorted(lines)
     lines = lines[np.minimum(bounded[places] - lines, lines - bounded[places - 1]) > 2 * sliver]
     faces = distinct(faces, 2 * sliver / 1e-11) if len(faces) <= 5 * MOST_FACES else faces[:0]
@@ -169,7 +169,8 @@ def _carry(chain: Array, marks: Array, k: int) -> None:
 
 @inline
 def _link(chain: Array, course: Course, k: int, width: int, gain: float, slack: float) -> None:
-    end, value = chain[k, END] + course.widths[width], chain[k, VALUE] * course.many + gain
+    end = chain[k, END] + course.widths[width]
+    value = chain[k, VALUE] * course.many + gain
     later = min(max(k + 1, place(course.marks, end - slack)), len(chain) - 1)
     if value > chain[later, VALUE] or (value == chain[later, VALUE] and end < chain[later, END]):
         chain[later, VALUE], chain[later, END], chain[later, BACK], chain[later, WIDTH] = value, end, k, width
@@ -179,7 +180,8 @@ def _link(chain: Array, course: Course, k: int, width: int, gain: float, slack: 
 def shared_runs(runs: Array, counts: Ints, one: int, other: int, into: int, shortest: float) -> None:
     i = j = count = 0
     while i < counts[one] and j < counts[other]:
-        low, high = max(runs[one, i, 0], runs[other, j, 0]), min(runs[one, i, 1], runs[other, j, 1])
+        low = max(runs[one, i, 0], runs[other, j, 0])
+        high = min(runs[one, i, 1], runs[other, j, 1])
         if high - low >= shortest and count < runs.shape[1]:
             runs[into, count, 0], runs[into, count, 1], count = low, high, count + 1
         i, j = (i + 1, j) if runs[one, i, 1] < runs[other, j, 1] else (i, j + 1)
@@ -271,7 +273,8 @@ def _search(
 ) -> list[tuple[float, float, float, int, int, int]]:
     """A row for each run that is used: its corner, and its place in the table."""
     course, kerf = setup.strips, setup.kerf
-    chain, inner = np.zeros((len(course.marks.points), 4)), np.zeros((len(setup.columns.marks.points), 4))
+    chain = np.zeros((len(course.marks.points), 4))
+    inner = np.zeros((len(setup.columns.marks.points), 4))
     for k in range(len(chain)):
         _carry(chain, course.marks.points, k)
         for width in range(len(course.widths)):

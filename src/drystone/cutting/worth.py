@@ -14,7 +14,9 @@ from drystone.cutting.regions import Region
 
 def worth(region: Region, bench: Bench, market: Market, others: Ints | int = 0) -> float:
     """The order first, and then the revenue less the sawing. Cuts are taken to be as large as their blocks' boxes."""
-    score, saw, slack = market.score(region.pieces, others), bench.saw, 3 * bench.slack
+    score = market.score(region.pieces, others)
+    saw = bench.saw
+    slack = 3 * bench.slack
     if not saw.cut_cost:
         return score
     tree = cut_tree(region.pieces, np.array(region[:2]), saw.kerf, slack, region.stages)

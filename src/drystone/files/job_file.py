@@ -62,7 +62,8 @@ def plain_key(key: str) -> str:
 
 def _tidied(table: dict[str, Any], kind: type, place: str) -> dict[str, Any]:
     """Keys in any letter case, units converted, and a lone entry where a list of them is expected."""
-    types, tidy = {field.name: field.type for field in dataclasses.fields(kind) if field.name != "source"}, {}
+    types = {field.name: field.type for field in dataclasses.fields(kind) if field.name != "source"}
+    tidy = {}
     for given, value in table.items():
         key = plain_key(given)
         here = f"{place}.{key}".lstrip(".")

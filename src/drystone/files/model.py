@@ -115,10 +115,8 @@ def doubts(found: Sequence[Reading]) -> Iterator[str]:
         ]
         large += [typical] * (typical.diagonal > IMPLAUSIBLE and not typical.name.lower().startswith("support"))
     if large:
-        size, others = (
-            " x ".join(f"{side:.4g}" for side in np.ptp(large[0].vertices, axis=0)),
-            f" (and {len(large) - 1} more files are alike)",
-        )
+        size = " x ".join(f"{side:.4g}" for side in np.ptp(large[0].vertices, axis=0))
+        others = f" (and {len(large) - 1} more files are alike)"
         yield (
             f"Read in metres, {large[0].name} measures {size} m and weighs {large[0].volume * DENSITY / 1000:,.0f} t "
             f"at {DENSITY:.0f} kg/m3{others * (len(large) > 1)}. If the file is in other units, give --units."

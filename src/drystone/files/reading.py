@@ -94,11 +94,10 @@ def reading_of(path: Path, units: Units | None, up: Up | None, layers: Sequence[
     reading.skipped.update(own for own in raw.skipped if chosen is None or own[0] in chosen)
     if units and raw.metres and not math.isclose(raw.metres, METRES[units]):
         reading.notes.append(f"{path.name} says that it is in {_unit(raw.metres)}, but is read in {units}, as given.")
-    meshes, converted = named_meshes(path, raw), {id(mesh.vertices): mesh.vertices for mesh in raw.meshes}
-    converted, step = (
-        {key: vertices @ axes for key, vertices in converted.items()},
-        raw.single_precision * np.abs(axes).max() * 2.0**-23,
-    )
+    meshes = named_meshes(path, raw)
+    converted = {id(mesh.vertices): mesh.vertices for mesh in raw.meshes}
+    converted = {key: vertices @ axes for key, vertices in converted.items()}
+    step = raw.single_precision * np.abs(axes).max() * 2.0**-23
     for mesh in meshes:
         if (chosen is None or mesh.layer in chosen) and mesh.role != "drawing":
             _add(reading, mesh._replace(vertices=converted[id(mesh.vertices)]), step)
@@ -163,7 +162,9 @@ def _stored(interface: Interface, meshes: Sequence[RawMesh], axes: Array) -> Sto
 
 
 def _notes(reading: Reading, step: float) -> Iterator[str]:
-    name, bodies, kinds = reading.path.name, [own for own in reading.entries if own.role != "holder"], Counter[str]()
+    name = reading.path.name
+    bodies = [own for own in reading.entries if own.role != "holder"]
+    kinds = Counter[str]()
     for (_, kind), number in reading.skipped.items():
         kinds[kind] += number
     if kinds:

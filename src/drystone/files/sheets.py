@@ -120,7 +120,8 @@ def _rows(
 ) -> list[Row] | None:
     rows, width = list[Row](), 0
     for line, cells in lines:
-        row, heads = row._replace(line=line), [_heading(cell, columns) for cell in cells]
+        row = row._replace(line=line)
+        heads = [_heading(cell, columns) for cell in cells]
         if enough([own.column for own in heads if own.column]):
             row, width = _headed(row, heads), len(cells)
         elif width and any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
@@ -129,10 +130,8 @@ def _rows(
             found = {head: "".join(cells[k : k + 1]) for head, k in row.places.items()}
             for head in (head for head, cell in found.items() if cell == UNSAVED):
                 raise row.error("its formula has no saved value", "Open it and save it again, or type the value", head)
-            unnamed, numbers = (
-                found.get("name", "") in ("", "-"),
-                any(re.match(r"\W*\d", own) for own in found.values()),
-            )
+            unnamed = found.get("name", "") in ("", "-")
+            numbers = any(re.match(r"\W*\d", own) for own in found.values())
             if unnamed and not rows and not numbers:
                 units = {head: _plain(own).strip("()[]-") for head, own in found.items() if own}
                 row = row._replace(units={**row.units, **units})

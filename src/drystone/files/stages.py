@@ -23,11 +23,9 @@ def read_stages(path: Path, stones: int, loadings: int, contacts: int) -> tuple[
     remedy = "Restore the folder from a copy, or run the job again"
     try:
         with np.load(path, allow_pickle=False) as archive:
-            starts, rows, forces = (
-                archive["starts"].astype(np.int64),
-                archive["contacts"].astype(np.int64),
-                archive["forces"],
-            )
+            starts = archive["starts"].astype(np.int64)
+            rows = archive["contacts"].astype(np.int64)
+            forces = archive["forces"]
         whole = starts.shape == (stones + 1,) and rows.ndim == 1 and forces.shape == (loadings, len(rows), 3)
         whole = whole and np.isfinite(forces).all() and ((rows >= 0) & (rows < contacts)).all()
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):

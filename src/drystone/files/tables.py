@@ -35,14 +35,13 @@ def read_points(path: Path, units: str | None = None, *, plan: bool = False) -> 
     columns, width, scales = [0, 1], 0, [METRES[units or "m"]] * 2
     for number, line in lines:
         cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
-        cells, where = (
-            [cell.strip().replace("\u2212", "-") for cell in cells],
-            {"file": str(path), "item": f"line {number}"},
-        )
+        cells = [cell.strip().replace("\u2212", "-") for cell in cells]
+        where = {"file": str(path), "item": f"line {number}"}
         names = [re.fullmatch(r"([xyz])(?:[\s_]*[(\[]?(m|cm|mm|in|ft)[)\]]?)?", cell.lower()) for cell in cells]
         named = {name[1]: k for k, name in enumerate(names) if name}
         if "x" in named and len(named) > 1:
-            columns, width = [named["x"], named.get(second, named.get(other, 1))], len(cells)
+            columns = [named["x"], named.get(second, named.get(other, 1))]
+            width = len(cells)
             scales = [METRES[units or name[2] or "m"] for k in columns if (name := names[k])]
             continue
         if not points and not any(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell, re.IGNORECASE) for cell in cells):

@@ -19,7 +19,8 @@ def meeting(low: Array, high: Array) -> tuple[Ints, Ints]:  # (n, 3), (n, 3) -> 
     one: Ints = np.zeros(1, np.int64)
     other: Ints = one
     for lows, highs in reversed(levels):
-        one, other = (2 * one[:, None] + np.arange(4) // 2).ravel(), (2 * other[:, None] + np.arange(4) % 2).ravel()
+        one = (2 * one[:, None] + np.arange(4) // 2).ravel()
+        other = (2 * other[:, None] + np.arange(4) % 2).ravel()
         keep = (one <= other) & ((lows[one] <= highs[other]) & (lows[other] <= highs[one])).all(axis=1)
         one, other = one[keep], other[keep]
     one, other = order[one[one != other]], order[other[one != other]]

@@ -27,7 +27,8 @@ class Field(NamedTuple):
 
 def distance_field(vertices: Array, triangles: Ints, pitch: float, pad: float) -> Field:
     """On a grid that reaches at least `pad` beyond the surface's box."""
-    low, high = vertices.min(axis=0) - pad - pitch, vertices.max(axis=0) + pad + pitch
+    low = vertices.min(axis=0) - pad - pitch
+    high = vertices.max(axis=0) + pad + pitch
     counts = 2 * np.ceil((high - low) / (2 * pitch)).astype(np.int64) + 1
     origin = (low + high - (counts - 1) * pitch) / 2
     return Field(np.float32(pitch) * distances_in_cells((vertices - origin) / pitch, triangles, counts), origin, pitch)
@@ -36,7 +37,8 @@ def distance_field(vertices: Array, triangles: Ints, pitch: float, pad: float) -
 def distances_in_cells(points: Array, triangles: Ints, counts: Ints) -> Floats:
     """At whole coordinates from the origin, on a grid that holds the surface."""
     nx, ny, nz = counts
-    squares, feet = np.full((nx, ny, nz), np.inf, np.float32), np.full((nx, ny, nz, 3), 1e6, np.float32)
+    squares = np.full((nx, ny, nz), np.inf, np.float32)
+    feet = np.full((nx, ny, nz, 3), 1e6, np.float32)
     _near_surface(points, triangles, squares, feet)
     _spread(squares, feet)
     inside = unpacked(voxelise(points + 0.5, triangles).inside)[:, :, :nz]

@@ -71,7 +71,8 @@ def _longest_side(centres: Array, members: Ints) -> int:
     for axis in range(3):
         low, high = math.inf, -math.inf
         for member in members:
-            low, high = min(low, centres[member, axis]), max(high, centres[member, axis])
+            low = min(low, centres[member, axis])
+            high = max(high, centres[member, axis])
         if high - low > widest:
             longest, widest = axis, high - low
     return longest

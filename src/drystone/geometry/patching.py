@@ -23,8 +23,10 @@ def paired(vertices: Array, triangles: Ints) -> tuple[Ints, Ints]:
     one, other = two[labels[two].argsort(kind="stable")].reshape(-1, 2).T
     if not len(many):
         return one, other
-    start, end = vertices[np.minimum(tail, head)[many]], vertices[np.maximum(tail, head)[many]]
-    axes, apex = frames(unit(end - start)), vertices[triangles[many // 3, (many + 2) % 3]] - start
+    start = vertices[np.minimum(tail, head)[many]]
+    end = vertices[np.maximum(tail, head)[many]]
+    axes = frames(unit(end - start))
+    apex = vertices[triangles[many // 3, (many + 2) % 3]] - start
     opening = (tail > head)[many] == (cone_volumes(vertices[triangles] - vertices.mean(axis=0)).sum() >= 0)
     angles = (np.arctan2(dot(apex, axes[:, 2]), dot(apex, axes[:, 1])) + COINCIDENT * opening) % (2 * np.pi)
     order = np.lexsort((angles, labels[many]))
@@ -54,7 +56,9 @@ def _unpinched(vertices: Array, triangles: Ints, one: Ints, other: Ints) -> tupl
                 tail = triangles.ravel()[one[pair]], triangles.ravel()[other[pair]]
                 vertices = np.vstack([vertices, vertices[list(tail)].mean(axis=0)])
                 for edge in (int(one[pair]), int(other[pair])):
-                    face, corner, new = edge // 3, edge % 3, len(triangles) + len(added)
+                    face = edge // 3
+                    corner = edge % 3
+                    new = len(triangles) + len(added)
                     added.append(np.where(np.arange(3) == corner, len(vertices) - 1, triangles[face]))
                     triangles[face, (corner + 1) % 3], moved = len(vertices) - 1, (corner + 1) % 3
                     one, other = (np.where(own == 3 * face + moved, 3 * new + moved, own) for own in (one, other))
@@ -77,7 +81,9 @@ def rims(triangles: Ints) -> list[Ints]:
 def capped(vertices: Array, triangles: Ints, holes: list[Ints]) -> tuple[Array, Ints]:
     """The caps come last. Each is a fan about the hole's middle, unless that would fold over."""
     tail, head = edges(triangles)
-    known, middles, caps = np.sort(tail * len(vertices) + head), list[Array](), [triangles]
+    known = np.sort(tail * len(vertices) + head)
+    middles = list[Array]()
+    caps = [triangles]
     for rim in (own for own in holes if len(own) > 2):
         ring, middle = vertices[rim], vertices[rim].mean(axis=0)
         areas = cross(ring - middle, np.roll(ring, -1, axis=0) - middle)

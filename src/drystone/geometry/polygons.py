@@ -12,9 +12,11 @@ from drystone.arrays import Array, Bools, Ints, cross, dot, expand, frames, offs
 def triangulate(vertices: Array, faces: Sequence[Sequence[int]] | Ints) -> tuple[Ints, Ints]:
     """Triangles that cover each face and nothing else, in order, and the face that each belongs to."""
     if isinstance(faces, np.ndarray):
-        corners, sizes = faces.ravel().astype(np.int64), np.full(len(faces), faces.shape[1])
+        corners = faces.ravel().astype(np.int64)
+        sizes = np.full(len(faces), faces.shape[1])
     else:
-        corners, sizes = np.fromiter(chain.from_iterable(faces), np.int64), np.array([len(face) for face in faces])
+        corners = np.fromiter(chain.from_iterable(faces), np.int64)
+        sizes = np.array([len(face) for face in faces])
     starts, first = offsets(sizes), offsets(sizes - 2)
     owner, index = expand(first, np.arange(len(sizes)))
     apex, step = starts[owner], index - first[owner]

@@ -18,8 +18,10 @@ class Poser:
         scene = self._scene
         vertices, normals = np.empty_like(self._arms), np.empty_like(scene.normals)
         for body, (turn, centre) in enumerate(zip(turns, centres, strict=True)):
-            own, faces = slice(*scene.vertex_starts[body : body + 2]), slice(*scene.triangle_starts[body : body + 2])
-            vertices[own], normals[faces] = self._arms[own] @ turn.T + centre, scene.normals[faces] @ turn.T
+            own = slice(*scene.vertex_starts[body : body + 2])
+            faces = slice(*scene.triangle_starts[body : body + 2])
+            vertices[own] = self._arms[own] @ turn.T + centre
+            normals[faces] = scene.normals[faces] @ turn.T
         return self._forest.refitted(vertices, normals)
 
 

@@ -35,7 +35,8 @@ def nearer_than(solids: Sequence[Solid], least: float) -> list[tuple[str, str, f
     if least <= 0:
         return []
     scene = Scene(solids, Tolerance.of(solids))
-    forest, pairs = Forest.of(scene), zip(*meeting(scene.low - least / 2, scene.high + least / 2), strict=True)
+    forest = Forest.of(scene)
+    pairs = zip(*meeting(scene.low - least / 2, scene.high + least / 2), strict=True)
     found = [(solids[a].name, solids[b].name, surface_distance(forest, a, b, least)) for a, b in pairs]
     return [pair for pair in found if pair[2] < least]
 

@@ -89,11 +89,9 @@ class _Mesh:
 
     def __init__(self, name: str, source: str, vertices: Array, triangles: Ints) -> None:
         self.name, self.source, self.vertices, self.triangles = name, source, vertices, triangles
-        self.repairs, self.caps, self._middle = (
-            list[Repair](),
-            np.zeros(len(triangles), np.bool_),
-            vertices.mean(axis=0),
-        )
+        self.repairs = list[Repair]()
+        self.caps = np.zeros(len(triangles), np.bool_)
+        self._middle = vertices.mean(axis=0)
 
     def error(self, problem: str, remedy: str, kind: type[InputError] = InputError) -> InputError:
         return kind(problem, remedy, file=self.source, item=f"body '{self.name}'")
@@ -157,7 +155,8 @@ class _Mesh:
 
     def drop_debris(self, shell: Ints) -> Ints:
         """Scraps that are all cap, and whatever is tiny beside a scan. Returns the shells that are left."""
-        volumes, main = np.abs(np.bincount(shell, self._cones(self.triangles))), np.bincount(shell).argmax()
+        volumes = np.abs(np.bincount(shell, self._cones(self.triangles)))
+        main = np.bincount(shell).argmax()
         tiny = volumes.sum() - volumes[main] < DEBRIS * volumes[main] and (shell == main).sum() >= SCAN
         debris = (
             np.arange(len(volumes)) != main
@@ -183,7 +182,8 @@ class _Mesh:
 
     def parts(self, shell: Ints) -> list[Ints]:
         """Each outer shell, wound outward, together with the cavities in it, wound inward."""
-        volumes, own = np.bincount(shell, self._cones(self.triangles)), np.arange(shell.max() + 1)
+        volumes = np.bincount(shell, self._cones(self.triangles))
+        own = np.arange(shell.max() + 1)
         around = _enclosing(self.vertices[self.triangles] - self._middle, shell, np.abs(volumes)) if shell.any() else {}
         owner = own.copy()
         for inner in sorted(around, key=lambda k: -abs(volumes[k])):
@@ -278,7 +278,8 @@ def _flips(triangles: Ints, one: Ints, other: Ints) -> Bools | None:
 
 def _enclosing(corners: Array, shell: Ints, volumes: Array) -> dict[int, int]:
     """For each shell that lies inside others, the smallest of them."""
-    low, high = np.full((len(volumes), 3), np.inf), np.full((len(volumes), 3), -np.inf)
+    low = np.full((len(volumes), 3), np.inf)
+    high = np.full((len(volumes), 3), -np.inf)
     np.minimum.at(low, shell, corners.min(axis=1))
     np.maximum.at(high, shell, corners.max(axis=1))
     first, second = meeting(low, high)

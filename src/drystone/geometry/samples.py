@@ -39,7 +39,8 @@ def spread_out(points: Array, count: int, extremes: int = 0, leading: int = 0) -
 
 def directions(count: int) -> Array:
     """Unit vectors spread evenly over the sphere, from the top down."""
-    heights, angles = 1 - (2 * np.arange(count) + 1) / max(count, 1), np.pi * (3 - np.sqrt(5)) * np.arange(count)
+    heights = 1 - (2 * np.arange(count) + 1) / max(count, 1)
+    angles = np.pi * (3 - np.sqrt(5)) * np.arange(count)
     radii = np.sqrt(1 - heights**2)
     return np.column_stack([radii * np.cos(angles), radii * np.sin(angles), heights])
 

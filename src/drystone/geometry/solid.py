@@ -28,14 +28,16 @@ class Solid:
     twin: Ints = field(init=False, repr=False)  # (3 m,), see topology.twins
 
     def __post_init__(self) -> None:
-        vertices, triangles = frozen(self.vertices, np.float64), frozen(self.triangles, np.int64)
+        vertices = frozen(self.vertices, np.float64)
+        triangles = frozen(self.triangles, np.int64)
         if vertices.shape[1:] != (3,) or triangles.shape[1:] != (3,) or not len(triangles):
             raise self.error("the mesh is empty or misshapen", "Give (n, 3) vertices and (m, 3) triangles")
         if triangles.min() < 0 or triangles.max() >= len(vertices):
             raise self.error("a triangle names a vertex that does not exist", "Count vertices from 0")
         if not np.bincount(triangles.ravel(), minlength=len(vertices)).all():
             used, local = np.unique(triangles, return_inverse=True)
-            vertices, triangles = frozen(vertices[used], np.float64), frozen(local.reshape(-1, 3), np.int64)
+            vertices = frozen(vertices[used], np.float64)
+            triangles = frozen(local.reshape(-1, 3), np.int64)
         if not np.isfinite(vertices).all():
             raise self.error("a coordinate is NaN or infinite", "Delete the bad vertices, or export it again")
         twin = twins(triangles)

@@ -20,7 +20,8 @@ class Surface:
     source: str = ""
 
     def __post_init__(self) -> None:
-        vertices, triangles = frozen(self.vertices, np.float64), frozen(self.triangles, np.int64)
+        vertices = frozen(self.vertices, np.float64)
+        triangles = frozen(self.triangles, np.int64)
         where = {"file": self.source, "item": f"fracture '{self.name}'"}
         if vertices.shape[1:] != (3,) or triangles.shape[1:] != (3,) or not len(triangles):
             raise InputError("the mesh is empty or misshapen", "Give (n, 3) vertices and (m, 3) triangles", **where)

@@ -23,10 +23,8 @@ def first_in_the_way(forest: Forest, body: int, others: Ints, travel: Vector, so
             if links[a] >= 0 or links[b] >= 0:
                 depth = descend(links, boxes, stack, depth)
             elif solid[-1 - links[b]]:
-                one, two = (
-                    corners_of(vertices, triangles, -1 - links[a]),
-                    corners_of(vertices, triangles, -1 - links[b]),
-                )
+                one = corners_of(vertices, triangles, -1 - links[a])
+                two = corners_of(vertices, triangles, -1 - links[b])
                 if triangles_meet(one, two, travel):
                     return int(other)
     return -1

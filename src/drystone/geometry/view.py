@@ -23,17 +23,21 @@ class View:
     """Seen from above, the picture's axes are x and y. Seen from the side, the second is z."""
 
     def __init__(self, solids: Sequence[Solid], facing: Array) -> None:
-        self.axes, self.origin = frames(unit(facing)[None])[0], solids[0].vertices[0]
+        self.axes = frames(unit(facing)[None])[0]
+        self.origin = solids[0].vertices[0]
         normals = np.vstack([solid.normals for solid in solids])
         shown = normals @ self.axes[0] > 1e-6
         corners = np.vstack([(solid.vertices - self.origin)[solid.triangles] for solid in solids])[shown]
         self._solids = np.repeat(np.arange(len(solids)), [len(solid.triangles) for solid in solids])[shown]
-        self._normals, self._levels = normals[shown], dot(normals[shown], corners[:, 0])
+        self._normals = normals[shown]
+        self._levels = dot(normals[shown], corners[:, 0])
         whole = shapely.polygons(corners @ self.axes[1:].T)
         one, other = shapely.STRtree(whole).query(whole)
         shared = shapely.intersection(whole[one], whole[other])
         real = (one != other) & (shapely.area(shared) > 1e-9 * shapely.area(whole[one]))
-        one, other, middle = one[real], other[real], shapely.get_coordinates(shapely.centroid(shared[real]))
+        one = one[real]
+        other = other[real]
+        middle = shapely.get_coordinates(shapely.centroid(shared[real]))
         behind = (self._lifted(one, middle) - self._lifted(other, middle)) @ self.axes[0] < 0
         self._pieces = whole.copy()
         for piece in np.unique(one[behind]):
@@ -49,7 +53,8 @@ class View:
         parts, piece = shapely.get_parts(pieces, return_index=True)
         parts, piece = parts[shapely.area(parts) > 0], piece[shapely.area(parts) > 0]
         triangles, part = shapely.get_parts(shapely.constrained_delaunay_triangles(parts), return_index=True)
-        rings, piece = shapely.get_coordinates(triangles).reshape(-1, 4, 2), piece[part].repeat(3)
+        rings = shapely.get_coordinates(triangles).reshape(-1, 4, 2)
+        piece = piece[part].repeat(3)
         points = self._lifted(piece, ((rings[:, 1:] + rings[:, :-1]) / 2).reshape(-1, 2)) + self.origin
         return Samples(self._solids[piece], points, self._normals[piece], shapely.area(triangles).repeat(3) / 3)
 

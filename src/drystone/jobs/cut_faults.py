@@ -40,7 +40,9 @@ def oversold(catalogue: Sequence[Product], counts: Mapping[str, int]) -> Iterato
 
 def misstated_figures(record: CutRecord, result: CutResult, solids: Sequence[Solid]) -> Iterator[str]:
     """For a plan with no other fault."""
-    stock, pieces, saw = in_frame(result.stock, result.frame), result.boxes, result.saw
+    stock = in_frame(result.stock, result.frame)
+    pieces = result.boxes
+    saw = result.saw
     size = float(norm(np.ptp(stock.bounds, axis=0)))
     sawn = replayed(stock, result.cuts, [piece.block for piece in result.pieces], pieces, saw.kerf)
     free = freed(pieces.low, pieces.high, np.arange(pieces.number), saw.kerf - SLACK * size, saw.stages or math.inf)
@@ -81,8 +83,12 @@ def _product_faults(result: CutResult, slack: float) -> Iterator[str]:
 
 
 def _place_faults(result: CutResult, slack: float) -> Iterator[str]:
-    pieces, saw, names = result.boxes, result.saw, [piece.name for piece in result.pieces]
-    low, high, centres = pieces.low + slack, pieces.high - slack, pieces.low + pieces.size / 2
+    pieces = result.boxes
+    saw = result.saw
+    names = [piece.name for piece in result.pieces]
+    low = pieces.low + slack
+    high = pieces.high - slack
+    centres = pieces.low + pieces.size / 2
     for one, other in zip(*meeting(pieces.low, pieces.high + saw.kerf - slack), strict=True):
         yield f"{names[one]} and {names[other]} are less than a kerf apart."
     shell = corners_in(result.stock, result.frame)

@@ -41,7 +41,9 @@ def reaching(fractures: Sequence[Meshed], stock: Solid, clearance: float) -> lis
     """Whether each comes within the clearance of the stock's box."""
     frame = rigid(own_axes(stock), stock.vertices[0])
     shell = corners_in(stock, frame)
-    low, high, reach = shell.min(axis=(0, 1))[None], shell.max(axis=(0, 1))[None], clearance + 1e-6 * stock.diagonal
+    low = shell.min(axis=(0, 1))[None]
+    high = shell.max(axis=(0, 1))[None]
+    reach = clearance + 1e-6 * stock.diagonal
     return [
         bool(
             too_near(corners := corners_in(own, frame), low, high, reach)
@@ -82,7 +84,8 @@ def why_not(result: CutResult, bench: Bench, market: Market) -> Iterator[str]:
 
 
 def _reason(k: int, result: CutResult, bench: Bench, market: Market) -> str:
-    product, sides = market.products[k], " x ".join(f"{side:.4g}" for side in bench.extent)
+    product = market.products[k]
+    sides = " x ".join(f"{side:.4g}" for side in bench.extent)
     if not (product.ways[:, 0] <= bench.extent + bench.slack).all(axis=1).any():
         turned = (np.sort(product.limits[0]) <= np.sort(bench.extent) + bench.slack).all()
         return f"too large for the stock of {sides} m" + (

@@ -160,7 +160,9 @@ class CutResult(Presented):
             yield self._in_world(corners)
 
     def summary(self) -> Summary:
-        balance, saw, stages = self.balance, self.saw, max((cut.stage for cut in self.cuts), default=0)
+        balance = self.balance
+        saw = self.saw
+        stages = max((cut.stage for cut in self.cuts), default=0)
         cuts = f"{count(len(self.cuts), 'through cut')} in {count(stages, 'stage')}"
         costing = f", costing {money(saw.cut_cost * self.sawn_area)}" * bool(saw.cut_cost)
         bound = f"{money(self.upper_bound)}; " + (f"gap {self.gap:.1%}" if self.gap else "the plan is optimal")
@@ -261,10 +263,8 @@ def product_list(catalogue: Sequence[Product], pieces: Sequence[Piece], density:
     rows = []
     for product in catalogue:
         if (own := [piece for piece in pieces if piece.product == product.name]) or product.min_count:
-            volume, counts = (
-                sum(piece.volume for piece in own),
-                (len(own), product.min_count or None, product.max_count),
-            )
+            volume = sum(piece.volume for piece in own)
+            counts = (len(own), product.min_count or None, product.max_count)
             rows.append((product.name, *counts, volume, volume * density / 1000, sum(piece.value for piece in own)))
     return Table("Products", ["product", "pieces", "least", "most", "volume (m3)", "mass (t)", "value"], rows)
 

@@ -121,7 +121,8 @@ def _result(
     best, bound = plan
     bench, market, saw = best.bench, best.market, best.bench.saw
     own = in_frame(stock, bench.frame)
-    slack, stages = SLACK * float(norm(np.ptp(own.bounds, axis=0))), saw.stages or math.inf
+    slack = SLACK * float(norm(np.ptp(own.bounds, axis=0)))
+    stages = saw.stages or math.inf
     pieces = best.pieces._replace(low=best.pieces.low.round(math.ceil(-math.log10(bench.slack / 5))) + 0.0)
     tree = cut_tree(pieces, own.bounds, saw.kerf, slack, stages)
     order = np.lexsort((*pieces.low.T[::-1], tree.holders))

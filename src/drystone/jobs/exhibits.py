@@ -54,7 +54,8 @@ def pack_exhibit(result: "PackResult") -> Exhibit:
 
 
 def wall_exhibit(result: "WallResult") -> Exhibit:
-    stones, (skin, edges) = result.placements, outline("envelope", result.envelope.solid)
+    stones = result.placements
+    (skin, edges) = outline("envelope", result.envelope.solid)
     items = [
         _item(
             own.body,
@@ -64,7 +65,8 @@ def wall_exhibit(result: "WallResult") -> Exhibit:
         for k, own in enumerate(stones)
     ]
     key = [(f"{role}s", colour) for role, colour in ROLES.items() if any(own.role == role for own in stones)]
-    steps, held = _order("Build order", [own.body for own in stones]), _holders(result.stability, "ground")
+    steps = _order("Build order", [own.body for own in stones])
+    held = _holders(result.stability, "ground")
     return Exhibit(
         [*items, *held, *skin], edges, _forces(result.stability), steps, key, result.stability, result.friction
     )
@@ -77,10 +79,8 @@ def cut_exhibit(result: "CutResult") -> Exhibit:
     colours = {name: PRODUCTS[k % len(PRODUCTS)] for k, (name, _) in enumerate(values.most_common())}
     items = []
     for k, (piece, solid) in enumerate(zip(result.pieces, result.solids, strict=True)):
-        size, chance = (
-            " x ".join(f"{side:.4g}" for side in piece.size),
-            f", sound in {result.risk.chances[k]:.0%} of samples" if result.risk else "",
-        )
+        size = " x ".join(f"{side:.4g}" for side in piece.size)
+        chance = f", sound in {result.risk.chances[k]:.0%} of samples" if result.risk else ""
         words = (
             f"{piece.product}, {size} m, {kilograms(piece.volume * result.density)}, worth {money(piece.value)}{chance}"
         )

@@ -57,7 +57,9 @@ def pack_faults(result: PackResult) -> Iterator[str]:
 
 def placement_faults(placements: Sequence[Placement], tolerance: Tolerance) -> Iterator[str]:
     for placement in placements:
-        solid, turn, shift = placement.body.solid, placement.matrix[:3, :3], placement.matrix[:3, 3]
+        solid = placement.body.solid
+        turn = placement.matrix[:3, :3]
+        shift = placement.matrix[:3, 3]
         if not np.allclose(turn @ turn.T, np.eye(3), rtol=0, atol=1e-9) or np.linalg.det(turn) < 0:
             yield f"{solid.name}: its matrix is not a rigid motion."
         elif placement.witness is not None:
@@ -80,12 +82,11 @@ def planned_faults(stability: Stability, friction: float, tolerance: Tolerance) 
 def approach_faults(result: PackResult) -> Iterator[str]:
     """A loadable pile's paths, with a fifth more rubbing than was planned for."""
     if result.loadable:
-        ways, names = (
-            Approaches(result.solids, result.boundary, lenience=1.2),
-            [*(s.name for s in result.solids), "the container"],
-        )
+        ways = Approaches(result.solids, result.boundary, lenience=1.2)
+        names = [*(s.name for s in result.solids), "the container"]
         for k, placement in enumerate(result.placements):
-            there, approach = np.isin(range(len(names)), [*range(k), len(names) - 1]), placement.approach
+            there = np.isin(range(len(names)), [*range(k), len(names) - 1])
+            approach = placement.approach
             if approach is None or not approach[2] < 0 or abs(norm(approach) - 1) > 1e-6:
                 yield f"{placement.name} has no approach that is a downward unit vector."
             elif (other := ways.in_the_way(k, there, approach)) >= 0:
@@ -134,7 +135,9 @@ def force_faults(stability: Stability) -> Iterator[str]:
 
 
 def _contacts(stability: Stability, chosen: np.ndarray) -> str:
-    k, names, contacts = int(chosen.argmax()), stability.assembly.names, stability.contacts
+    k = int(chosen.argmax())
+    names = stability.assembly.names
+    contacts = stability.contacts
     return f"{count(int(chosen.sum()), 'contact')}, first no. {k} ({names[contacts.a[k]]} / {names[contacts.b[k]]})"
 
 

@@ -40,11 +40,13 @@ class Inspection:
     def tables(self) -> list[Table]:
         files, layers, bodies, repairs, skipped, refused = (list[Sequence[Cell]]() for _ in range(6))
         for reading in self.readings:
-            file, held = reading.path.name, Counter(own.layer for own in reading.entries)
+            file = reading.path.name
+            held = Counter(own.layer for own in reading.entries)
             files.append((file, reading.units, len(reading.entries), len(reading.interfaces) or None))
             layers += [(file, name, held[name], "hidden" * hidden) for name, hidden in reading.layers.items() if name]
             for own in reading.entries:
-                solid, marks = own.solid, " ".join(["hidden"] * own.hidden + [own.role] * (own.role != "body"))
+                solid = own.solid
+                marks = " ".join(["hidden"] * own.hidden + [own.role] * (own.role != "body"))
                 size = np.ptp(solid.bounds, axis=0).tolist()
                 bodies.append(
                     (solid.name, own.layer, marks, *size, len(solid.triangles), solid.volume, self._mass(own))

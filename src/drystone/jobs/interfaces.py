@@ -38,7 +38,8 @@ def stored_contacts(assembly: Assembly, stored: Sequence[Stored]) -> tuple[Conta
         if count and not assembly.fixed[b]:
             arms, none = own.outline - own.outline[0], np.zeros(count, np.int64)
             area = float(cross(arms, np.roll(arms, -1, axis=0)).sum(axis=0) @ normal / 2)
-            points, shares = own.outline[:: -1 if area < 0 else 1], np.full(count, abs(area) / count)
+            points = own.outline[:: -1 if area < 0 else 1]
+            shares = np.full(count, abs(area) / count)
             parts.append(
                 Contacts(
                     none + a,
@@ -57,10 +58,8 @@ def stored_contacts(assembly: Assembly, stored: Sequence[Stored]) -> tuple[Conta
         a, b = (assembly.names[side[false[0]]] for side in (contacts.a, contacts.b))
         problem = f"it does not lie within {metres(wide.tolerance.gap)} of both bodies and along their faces"
         raise InputError(problem, "Leave out --interfaces", file=source, item=f"interface {a} / {b}")
-    note, loose = (
-        "The contacts are the interfaces that the file stores.",
-        (normal_errors(assembly, contacts) > ASKEW).sum(),
-    )
+    note = "The contacts are the interfaces that the file stores."
+    loose = (normal_errors(assembly, contacts) > ASKEW).sum()
     if loose:
         note += (
             f" {loose:,} of their {len(contacts):,} points are off the blocks' faces or askew to them, so the verdict "

@@ -145,7 +145,8 @@ class PackResult(Presented):
         if self.stability:
             facts += [("Verdict", self.stability.reason), *stability_facts(self.stability)]
         if seated := {name: value for name, value in self.clearances.items() if value is not None}:
-            least, leaning = min(seated, key=seated.__getitem__), sum(value < 0 for value in seated.values())
+            least = min(seated, key=seated.__getitem__)
+            leaning = sum(value < 0 for value in seated.values())
             facts.append(("Clearance", f"least {metres(seated[least])} ({least}); negative for {leaning}"))
         headline = f"Placed {stones} at a density of {self.packing_density:.3f}; {self.verdict or 'not settled'}."
         return Summary(headline, facts, [*self.notes, *left_over(self.unplaced)])
@@ -218,7 +219,8 @@ def pack_result_from(record: PackRecord, folder: Folder) -> PackResult:
         )
         for body, own in zip(bodies, record.bodies, strict=True)
     ]
-    stability, stages = stability_from(saved, [*bodies, walls_of(folder.boundary)]) if saved else None, None
+    stability = stability_from(saved, [*bodies, walls_of(folder.boundary)]) if saved else None
+    stages = None
     if record.loadable:
         if not stability or len(record.stages) != len(stability.assembly.free) - 1:
             raise damaged("it is called loadable, but does not give the forces at every stage")

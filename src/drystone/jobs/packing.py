@@ -65,7 +65,8 @@ def pack(
     """
     require_choice("method", method, ["dense", "voxel", "skyline"])
     require_positive("friction", friction, or_zero=True)
-    notes, (stones, values) = stones.notes if isinstance(stones, Model) else (), stocked(stones, copies, values)
+    notes = stones.notes if isinstance(stones, Model) else ()
+    (stones, values) = stocked(stones, copies, values)
     limit = math.inf if max_mass is None else max_mass
     terms = Terms(str(rotations), density, clearance, limit, values)  # type: ignore[arg-type]
     stop = stop or (default_time(len(stones)) if method == "dense" else Iterations(1))

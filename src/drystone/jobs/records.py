@@ -138,7 +138,8 @@ def load_rows(assembly: Assembly, loading: Loading) -> list[dict[str, Any]]:
 
 
 def loading_from(assembly: Assembly, acceleration: Array, loads: Sequence[Any]) -> Loading:
-    points, forces = vectors(load.point for load in loads), vectors(load.force for load in loads)
+    points = vectors(load.point for load in loads)
+    forces = vectors(load.force for load in loads)
     return Loading(acceleration, indices(assembly, (load.body for load in loads)), points, forces)
 
 

@@ -33,7 +33,8 @@ def tone_of(verdict: Verdict | None, whole: bool = True) -> Literal["yes", "no",
 
 
 def check_report(result: "CheckResult") -> Report:
-    stability, free = result.stability, [body for body in result.bodies if not body.fixed]
+    stability = result.stability
+    free = [body for body in result.bodies if not body.fixed]
     figures = list(margin_figures(result.margins))
     if used := [joint.friction_used for joint in result.joints if joint.friction_used is not None]:
         figures.append(("Most friction used", f"{max(used):.0%}"))
@@ -224,7 +225,8 @@ def _stones(bodies: Sequence[Body], friction: float) -> Facts:
 
 def _loads(stability: Stability) -> Facts:
     loading = stability.loading
-    total, sideways = loading.forces.sum(axis=0), math.hypot(*loading.acceleration[:2])
+    total = loading.forces.sum(axis=0)
+    sideways = math.hypot(*loading.acceleration[:2])
     words = ["self-weight", *[f"{sideways:.3g} m/s2 sideways"] * bool(sideways)]
     if len(loading.forces):
         words.append(

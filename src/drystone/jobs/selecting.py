@@ -48,10 +48,8 @@ def cut_among(
     met = {name: reaching(meshed(flaws, own), own, clearance) for name, own in given.items()}
     whole = Solid.box("stocks", *(pick([own.bounds for own in stocks], axis=(0, 1)) for pick in (np.min, np.max)))
     notes = tuple(misses(meshed(flaws, whole), whole, clearance))
-    stop, limited = (
-        stop or Seconds(SECONDS * len(given) ** 0.5),
-        any(own.min_count or own.max_count is not None for own in products),
-    )
+    stop = stop or Seconds(SECONDS * len(given) ** 0.5)
+    limited = any(own.min_count or own.max_count is not None for own in products)
     each = Seconds(stop.limit / len(given) / (2 if limited else 1)) if isinstance(stop, Seconds) else stop
 
     def planned(name: str, left: Sequence[Product]) -> CutResult:

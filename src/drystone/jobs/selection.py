@@ -76,19 +76,16 @@ class Selection(Result):
 
     def save(self, folder: Location, exports: Sequence[Export] | None = None) -> None:
         """Write a result folder for each stock that is chosen, and a summary beside them."""
-        lists, files = [plan.piece_list() for plan in self.plans], {REPORT: self.html()}
+        lists = [plan.piece_list() for plan in self.plans]
+        files = {REPORT: self.html()}
         if rows := [(plan.stock.name, *row) for plan, own in zip(self.plans, lists, strict=True) for row in own.rows]:
             files[PIECES] = csv_text(["stock", *lists[0].columns], rows)
         write_result(Path(folder), self.record(), files, [folder_content(plan, exports) for plan in self.plans])
 
     def html(self) -> str:
         """The summary's report. Each plan has one of its own."""
-        pieces, pictures = (
-            [own for plan in self.plans for own in plan.pieces],
-            [figure_of(own.png(), own.stock.name) for own in self.plans],
-        )
-        products, tone = (
-            product_list(self.catalogue, pieces, self.plans[0].density if pieces else 0.0),
-            tone_of(None, bool(pieces) and not self.short),
-        )
+        pieces = [own for plan in self.plans for own in plan.pieces]
+        pictures = [figure_of(own.png(), own.stock.name) for own in self.plans]
+        products = product_list(self.catalogue, pieces, self.plans[0].density if pieces else 0.0)
+        tone = tone_of(None, bool(pieces) and not self.short)
         return page(Report("Choice of stocks", self.summary(), tone, drawings=pictures, tables=[products]))

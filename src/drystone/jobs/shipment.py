@@ -79,10 +79,8 @@ class Shipment(Result):
 
     def html(self) -> str:
         """The summary's report. Each container has one of its own."""
-        listed, pictures = (
-            self.loading_list(),
-            [figure_of(own.png(), f"Container {k}") for k, own in enumerate(self.containers, 1)],
-        )
+        listed = self.loading_list()
+        pictures = [figure_of(own.png(), f"Container {k}") for k, own in enumerate(self.containers, 1)]
         table = Table(listed.title, listed.columns[:10], [row[:10] for row in listed.rows])
         return page(
             Report(

@@ -39,7 +39,8 @@ def pack_fewest(
 
     A time is shared among the containers; a count of iterations applies to each.
     """
-    notes, (left, _) = stones.notes if isinstance(stones, Model) else (), stocked(stones, copies, None)
+    notes = stones.notes if isinstance(stones, Model) else ()
+    (left, _) = stocked(stones, copies, None)
     if "values" in options:
         raise InputError("every stone travels, so they decide nothing", "Leave them out", item="values")
     require_positive("density", density)
@@ -49,10 +50,13 @@ def pack_fewest(
     if math.isinf(room):
         raise InputError("one open box holds any lot", "Give it a height, or a mass limit", item="container")
     stop = stop or (default_time(len(left)) if options.get("method", "dense") == "dense" else None)
-    seconds, loads, unplaced = stop.limit if isinstance(stop, Seconds) else 0.0, list[PackResult](), dict[str, str]()
+    seconds = stop.limit if isinstance(stop, Seconds) else 0.0
+    loads = list[PackResult]()
+    unplaced = dict[str, str]()
     total = len(left)
     while left:
-        offered, share = _offered(left, room), 1 / math.ceil(sum(stone.volume for stone in left) / room)
+        offered = _offered(left, room)
+        share = 1 / math.ceil(sum(stone.volume for stone in left) / room)
         own = Seconds(share * seconds) if isinstance(stop, Seconds) else stop
         seconds -= share * seconds
 

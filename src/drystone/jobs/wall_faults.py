@@ -50,12 +50,16 @@ def wall_faults(result: WallResult) -> Iterator[str]:
 
 def stage_faults(result: WallResult) -> Iterator[str]:
     """Replay the stages. Only the stones whose forces change need their balance worked out again."""
-    assembly, contacts, reserve = result.stability.assembly, result.stability.contacts, result.reserve
+    assembly = result.stability.assembly
+    contacts = result.stability.contacts
+    reserve = result.reserve
     left = np.array([loading.wrenches(assembly) for loading in reserve.loadings])
     forces = np.zeros((len(left), len(contacts), 3))
     arms = [contacts.points - assembly.centroids[side] for side in (contacts.a, contacts.b)]
     for count, (rows, own) in enumerate(result.stages, 1):
-        once, changed, change = f"Once {assembly.names[count]} is laid", contacts[rows], own - forces[:, rows]
+        once = f"Once {assembly.names[count]} is laid"
+        changed = contacts[rows]
+        change = own - forces[:, rows]
         forces[:, rows] = own
         for bodies, arm, sign in ((changed.a, arms[0][rows], -1.0), (changed.b, arms[1][rows], 1.0)):
             np.add.at(left.swapaxes(0, 1), bodies, sign * np.dstack([change, cross(arm, change)]).swapaxes(0, 1))

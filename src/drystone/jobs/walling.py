@@ -120,9 +120,12 @@ class Waller:
         if not isinstance(envelope, Envelope | Solid):
             raise InputError("it is neither an Envelope nor a Solid", "Use Envelope.straight", item="envelope")
         envelope = envelope if isinstance(envelope, Envelope) else Envelope(envelope)
-        self._notes, given = stones.notes if isinstance(stones, Model) else (), list(stones)
+        self._notes = stones.notes if isinstance(stones, Model) else ()
+        given = list(stones)
         require_distinct(given, reserved=[GROUND])
-        self._names, self._method, self._friction = [stone.name for stone in given], method, friction
+        self._names = [stone.name for stone in given]
+        self._method = method
+        self._friction = friction
         self._search = Search(Iterations(1), seed, cores(workers))
         self._left = dict.fromkeys(self._known([struck] if isinstance(struck, str) else struck), "it is struck out")
         built = [name for name in self._known(as_built or ()) if name not in self._left]
@@ -137,7 +140,8 @@ class Waller:
         few = stones_above(site, 0.0, inventory.volumes) <= FEW_STONES
         aim = max(stage_tilt, min(stage_tilt + IN_HAND[method] - BY_BEAM * few, steepest))
         self._work = Work(Yard(inventory, site, reserve, aim, friction, density, earth))
-        self._asked, self._error = reserve, placement_error or PLACEMENT_ERROR * inventory.size
+        self._asked = reserve
+        self._error = placement_error or PLACEMENT_ERROR * inventory.size
         self._poses, self._craft = dict[int, Array](), craft or Craft()
         self._record({name: as_built[name] for name in built} if as_built else {})
 
@@ -168,7 +172,8 @@ class Waller:
         require_positive("count of stones", 1 if most is None else most)
         if most and self._method == "drop":
             raise InputError("the drop method plans whole walls", "Use craft or dense", item="count of stones")
-        mason, seconds = self._mason(), max(LEAST_SECONDS, SECONDS_A_STONE * likely_stones(self._work))
+        mason = self._mason()
+        seconds = max(LEAST_SECONDS, SECONDS_A_STONE * likely_stones(self._work))
         search = replace(
             self._search, stop=stop or (Iterations(3) if most else Seconds(seconds)), on_progress=on_progress
         )

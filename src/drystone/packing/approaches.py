@@ -37,7 +37,9 @@ class Approaches:
         inset = scene.vertices - depths.repeat(np.diff(scene.vertex_starts))[:, None] * scene.vertex_normals
         self._forest = Forest.of(scene).refitted(inset, scene.normals)
         self._solid = np.r_[np.ones(scene.triangle_starts[-2], np.bool_), ~opening(inside)]
-        self._lows, self._highs, self._run = scene.low[:-1, 2], scene.high[:-1, 2], RUN * tolerance.size / lenience**0.1
+        self._lows = scene.low[:-1, 2]
+        self._highs = scene.high[:-1, 2]
+        self._run = RUN * tolerance.size / lenience**0.1
         self._found = np.full((len(stones), len(WAYS_OUT)), _UNKNOWN)
 
     def clear(self, stone: int, laid: Bools) -> Array | None:

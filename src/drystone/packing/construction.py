@@ -45,8 +45,11 @@ def construct(
     cells_across: int = CELLS_ACROSS,
 ) -> Layout:
     """The best of as many attempts as the stop rule allows. The first always ends, and takes no account of the seed."""
-    budget, random, on_progress = Budget(search.stop), np.random.default_rng(search.seed), search.on_progress
-    volumes, worth = np.array([stone.volume for stone in stones]), terms.worth(stones)
+    budget = Budget(search.stop)
+    random = np.random.default_rng(search.seed)
+    on_progress = search.on_progress
+    volumes = np.array([stone.volume for stone in stones])
+    worth = terms.worth(stones)
     ranks = (np.log(volumes / volumes.max()) + KEENNESS * np.log(worth / volumes)).round(9)
     with ThreadPoolExecutor(search.workers) as pool:
         builder = _Builder(stones, container, terms, pool, search.workers, cells_across)
@@ -87,7 +90,8 @@ class _Builder:
     ) -> None:
         self.stones, self.pool, self.workers = stones, pool, workers
         self.turns = [orientations(stone, terms.rotations) for stone in stones]
-        self.terms, self.masses = terms, terms.density * np.array([stone.volume for stone in stones])
+        self.terms = terms
+        self.masses = terms.density * np.array([stone.volume for stone in stones])
         span = (1 + 1e-9) * spans(container)
         sides = [
             np.array([np.ptp(s.vertices @ t.T, axis=0) for t in ts]) for s, ts in zip(stones, self.turns, strict=True)

@@ -42,7 +42,8 @@ class Grid:
     def of(cls, container: Box | Solid, stones: Sequence[Solid], sides: Array, across: int = CELLS_ACROSS) -> "Grid":
         """Cells fine enough for the stones, within a bounded memory. `sides` are the stones' extents."""
         diagonals = np.array([stone.diagonal for stone in stones])
-        origin, extent = np.zeros(3) if isinstance(container, Box) else container.bounds[0], spans(container)
+        origin = np.zeros(3) if isinstance(container, Box) else container.bounds[0]
+        extent = spans(container)
         if endless := np.isinf(extent[2]):
             extent[2] = sum(stone.volume for stone in stones) / (LOOSEST * extent[0] * extent[1]) + diagonals.max()
         cell = max(

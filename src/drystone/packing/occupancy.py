@@ -83,7 +83,9 @@ def _probes(cells: Words) -> Ints:
                         slot = inner if bit & core else outer
                         outer, inner = (outer, inner + 1) if bit & core else (outer + 1, inner)
                         if not counting:
-                            found[slot, 0], found[slot, 1], found[slot, 2] = i, j, 64 * w + _lowest_bit(bit)
+                            found[slot, 0] = i
+                            found[slot, 1] = j
+                            found[slot, 2] = 64 * w + _lowest_bit(bit)
         if counting:
             found, outer, inner = np.empty((outer + inner, 3), np.int64), 0, outer
     for k in range(outer):

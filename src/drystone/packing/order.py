@@ -42,7 +42,9 @@ def unstacked_standing(
     stones, tries = statics.assembly.solids[:-1], dead_ends + 1
     ways, dead = Approaches(stones, inside), set[bytes]()
     ranked = [stone for stone in _from_the_top(stones) if stone not in first]
-    laid, path, longest = np.ones(len(stones), np.bool_), list[tuple[int, Array]](), list[tuple[int, Array]]()
+    laid = np.ones(len(stones), np.bool_)
+    path = list[tuple[int, Array]]()
+    longest = list[tuple[int, Array]]()
     while laid.any() and tries:
         for stone in [own for own in ranked if laid[own]] or [own for own in first[::-1] if laid[own]]:
             laid[stone] = False

@@ -66,7 +66,8 @@ def sheet_table(entries: Sequence[Entry]) -> Table:
 
 def faces(entries: Sequence[Entry]) -> list[str]:
     """Both faces of the wall, as HTML figures."""
-    solids, colours = [own.body.solid for own in entries], np.array([own.colour for own in entries])
+    solids = [own.body.solid for own in entries]
+    colours = np.array([own.colour for own in entries])
     across = entries[len(entries) // 2].across
     shown = {
         side: picture(solids, way, UP, (900, 420), colours) for side, way in (("right", -across), ("left", across))
@@ -81,7 +82,8 @@ def course_drawings(entries: Sequence[Entry], envelope: Envelope) -> list[str]:
     """For each course of each bay, an HTML figure from above with its stones numbered."""
     centres = np.array([own.body.solid.centroid for own in entries])
     stations = envelope.stations(BAY * float(np.median([own.body.solid.diagonal for own in entries])))
-    bays, courses = norm(centres[:, None, :2] - stations).argmin(axis=1), np.array([own.course for own in entries])
+    bays = norm(centres[:, None, :2] - stations).argmin(axis=1)
+    courses = np.array([own.course for own in entries])
     drawings = []
     for course, bay in np.unique(np.column_stack([courses, bays]), axis=0).tolist():
         shown = [

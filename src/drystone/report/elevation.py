@@ -28,7 +28,8 @@ def elevation(title: str, state: Stability, joints: Sequence[Joint]) -> str:
     centres = assembly.centroids[assembly.free, :2] - assembly.centroids[assembly.free, :2].mean(axis=0)
     along = np.linalg.eigh(centres.T @ centres + 1e-6 * plan.T @ plan + np.diag([1e-9 * (plan**2).sum(), 0]))[1][:, -1]
     along = along * np.sign(along[np.abs(along).argmax()])
-    axes, toward = np.array([[*along, 0], [0, 0, -1]]), np.array([along[1], -along[0], 0])
+    axes = np.array([[*along, 0], [0, 0, -1]])
+    toward = np.array([along[1], -along[0], 0])
     seen = free @ axes.T
     margin = 0.08 * np.ptp(seen, axis=0).max()
     low, span = seen.min(axis=0) - margin, np.ptp(seen, axis=0) + 2 * margin
@@ -40,7 +41,8 @@ def elevation(title: str, state: Stability, joints: Sequence[Joint]) -> str:
     corners = np.vstack([solid.vertices[solid.triangles] for solid in assembly.solids])
     owners = np.arange(len(assembly.solids)).repeat([len(solid.triangles) for solid in assembly.solids])
     facing = area_vectors(corners) @ toward
-    outlines, parts = _outlines(flat(corners[facing > 0]), owners[facing > 0], scale**2 * facing[facing > 0]), []
+    outlines = _outlines(flat(corners[facing > 0]), owners[facing > 0], scale**2 * facing[facing > 0])
+    parts = []
     for i in (assembly.centroids @ toward - 1e9 * assembly.fixed).argsort(kind="stable"):
         fill = "#b9b4a8" if assembly.fixed[i] else "#efe9dc"
         parts.append(f'<path d="{outlines[i]}" fill="{fill}"><title>{escape(assembly.names[i])}</title></path>')

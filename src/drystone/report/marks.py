@@ -83,8 +83,11 @@ def clipped(mesh: Meshed, frame: Array, box: Array) -> Array:  # -> (t, 3, 3)
         crossing = np.flatnonzero(inside % 3)
         odd = ((depths[crossing] >= 0) == (inside[crossing, None] == 1)).argmax(axis=1)
         order = crossing[:, None], (odd[:, None] + np.arange(3)) % 3
-        (a, b, c), (p, q, r) = corners[order].transpose(1, 0, 2), depths[order].T[..., None]
-        ab, ac, one = a + (b - a) * p / (p - q), a + (c - a) * p / (p - r), inside[crossing] == 1
+        (a, b, c) = corners[order].transpose(1, 0, 2)
+        (p, q, r) = depths[order].T[..., None]
+        ab = a + (b - a) * p / (p - q)
+        ac = a + (c - a) * p / (p - r)
+        one = inside[crossing] == 1
         parts = np.stack([a, ab, ac], 1)[one], np.stack([ab, b, c], 1)[~one], np.stack([ab, c, ac], 1)[~one]
         corners = np.concatenate([corners[inside == 3], *parts])
     return np.array(corners @ frame[:3, :3].T + frame[:3, 3])

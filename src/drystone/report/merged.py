@@ -39,7 +39,8 @@ class Merged(NamedTuple):
         for mesh, start in zip(meshes, (3 * starts).tolist(), strict=False):
             if isinstance(mesh, Solid) and len(mesh.triangles) <= min(BLOCK, most):
                 twin[start : start + len(mesh.twin)] = mesh.twin + start
-        normals, once = unit(area_vectors(vertices[triangles])), np.flatnonzero(twin > np.arange(len(twin)))
+        normals = unit(area_vectors(vertices[triangles]))
+        once = np.flatnonzero(twin > np.arange(len(twin)))
         sharp = once[dot(normals[once // 3], normals[twin[once] // 3]) < SHARP]
         edges = triangles.ravel()[np.column_stack([sharp, twin[sharp]])]
         return Merged(

@@ -31,7 +31,8 @@ class Report(NamedTuple):
 
 def page(report: Report, view: str = "") -> str:
     """`view` is HTML, from `view_of`."""
-    summary, (answer, stop, reason) = report.summary, report.summary.headline.partition(". ")
+    summary = report.summary
+    (answer, stop, reason) = report.summary.headline.partition(". ")
     figures = "".join(f"<div>{_facts([own])}</div>" for own in report.figures)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
@@ -108,7 +109,9 @@ def _without_noise(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> li
 
 def _table(table: Table) -> str:
     """Columns that are empty are left out. A long table is folded, and prints only once it is opened."""
-    rows, title, total = _without_noise(table.columns, table.rows[:MOST_ROWS]), escape(table.title), len(table.rows)
+    rows = _without_noise(table.columns, table.rows[:MOST_ROWS])
+    title = escape(table.title)
+    total = len(table.rows)
     kinds = table._replace(rows=rows).filled
     head = "".join(f"<th{_NUMBER * own}>{escape(table.columns[k])}</th>" for k, own in kinds.items())
     body = "\n".join(

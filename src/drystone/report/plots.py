@@ -37,14 +37,13 @@ def plot(rows: Sequence[Sequence[Panel]]) -> str:
 
 def _panel(panel: Panel) -> str:
     words = list(dict.fromkeys(panel.xs)) if any(isinstance(own, str | bool) for own in panel.xs) else []
-    xs, ys = np.array([words.index(own) for own in panel.xs] if words else panel.xs, np.float64), np.array(panel.ys)
+    xs = np.array([words.index(own) for own in panel.xs] if words else panel.xs, np.float64)
+    ys = np.array(panel.ys)
     xs, ys = xs[np.isfinite(ys)], ys[np.isfinite(ys)]
     if not len(xs):
         return ""
-    across, up = (
-        np.arange(-0.5, len(words), 0.5) if words else _ticks(xs),
-        _ticks(np.arange(2.0) if panel.share else ys),
-    )
+    across = np.arange(-0.5, len(words), 0.5) if words else _ticks(xs)
+    up = _ticks(np.arange(2.0) if panel.share else ys)
 
     def placed(x: Array, y: Array) -> list[tuple[str, str]]:
         points = np.interp(x, across[[0, -1]], [0, WIDTH]), np.interp(y, up[[0, -1]], [HEIGHT, 0])

@@ -16,7 +16,8 @@ class Raster(NamedTuple):
 
     def painted(self, *values: np.ndarray) -> list[np.ndarray]:
         """Images, each from a value for every triangle and a last for none."""
-        images, step = [np.empty(self.keys.shape, own.dtype) for own in values], 1 + BATCH // self.keys.shape[1]
+        images = [np.empty(self.keys.shape, own.dtype) for own in values]
+        step = 1 + BATCH // self.keys.shape[1]
         for rows in (slice(start, start + step) for start in range(0, len(self.keys), step)):
             for own, image in zip(values, images, strict=True):
                 own.take(self.keys[rows] & 0xFFFFFFFF, out=image[rows], mode="clip")
@@ -39,10 +40,12 @@ def nearest(corners: Array, width: int, height: int) -> Raster:
     y = row - starts[face] + top[face]
     left, right = (np.ceil(ends).clip(0, width).astype(np.int64) for ends in _ends(own, face, y))
     first = own[face, 0, 2] + slopes[face, 0] * (left - own[face, 0, 0]) + slopes[face, 1] * (y - own[face, 0, 1])
-    far, scale = corners[..., 2].min(initial=0) - 1, 2**30 / (np.ptp(np.append(corners[..., 2], 0)) + 2)
+    far = corners[..., 2].min(initial=0) - 1
+    scale = 2**30 / (np.ptp(np.append(corners[..., 2], 0)) + 2)
     keys, lengths = np.full(width * height, -1), (right - left).clip(0)
     rises = (scale * slopes[face, 0]).clip(-(2**30), 2**30).round().astype(np.int64) << 32
-    firsts, places = (scale * (first - far)).clip(0, 2**30).astype(np.int64) << 32 | drawn[face], y * width + left
+    firsts = (scale * (first - far)).clip(0, 2**30).astype(np.int64) << 32 | drawn[face]
+    places = y * width + left
     for rows in np.split(np.arange(len(y)), np.cumsum(lengths).searchsorted(np.arange(BATCH, lengths.sum(), BATCH))):
         counts = lengths[rows]
         steps = np.arange(counts.sum()) - offsets(counts)[:-1].repeat(counts)

@@ -21,7 +21,8 @@ SWING = 0.06  # of the model's size: how far a mechanism is shown to move
 
 class Scene:
     def __init__(self, exhibit: Exhibit) -> None:
-        self._exhibit, self._items = exhibit, [item for item in exhibit.items if item.role in ("body", "support")]
+        self._exhibit = exhibit
+        self._items = [item for item in exhibit.items if item.role in ("body", "support")]
         self._solid = Merged.of([item.mesh for item in self._items], [item.colour for item in self._items])
         sheets = [item for item in exhibit.items if item.role == "drawing"]
         layers = {item.layer: [own for own in sheets if own.layer == item.layer] for item in sheets}
@@ -30,14 +31,16 @@ class Scene:
             for layer, items in layers.items()
         }
         low, high = exhibit.bounds
-        spare, lines = 0.12 * (high - low).max(), (own.segments.reshape(-1, 3) for own in exhibit.strokes)
+        spare = 0.12 * (high - low).max()
+        lines = (own.segments.reshape(-1, 3) for own in exhibit.strokes)
         self._framed = np.vstack([self._solid.vertices, *lines, *(own.vertices for own in self._sheets.values())]).clip(
             low - spare, high + spare
         )
         self._axes = view_axes(_toward(self._framed))
 
     def png(self) -> bytes:
-        canvas, state = Canvas(self._solid, self._framed, self._axes, SIZE, 24), next(iter(self._exhibit.states), None)
+        canvas = Canvas(self._solid, self._framed, self._axes, SIZE, 24)
+        state = next(iter(self._exhibit.states), None)
         key = list(self._exhibit.key)
         for layer, sheet in self._sheets.items():
             canvas.sheets(sheet)
@@ -56,7 +59,9 @@ class Scene:
 
         Lengths are about the middle of the view, in units of the model's size, so that 32 bits are enough.
         """
-        exhibit, chunks, seen = self._exhibit, list[bytes](), (self._framed - self._framed[0]) @ self._axes.T
+        exhibit = self._exhibit
+        chunks = list[bytes]()
+        seen = (self._framed - self._framed[0]) @ self._axes.T
         middle = self._framed[0] + (seen.min(axis=0) + seen.max(axis=0)) / 2 @ self._axes
         size = float(norm(np.ptp(seen, axis=0)))
 
@@ -80,7 +85,8 @@ class Scene:
             return {"name": own.name, "strokes": strokes, "dots": dots, "motions": self._motions(own, middle, size)}
 
         def pointer(array: np.ndarray) -> dict[str, Any]:
-            kind, start = "f" if array.dtype.kind == "f" else "u", sum(map(len, chunks))
+            kind = "f" if array.dtype.kind == "f" else "u"
+            start = sum(map(len, chunks))
             chunks.append(array.astype(f"<{kind}4").tobytes())
             return {"array": kind, "start": start, "count": array.size}
 
@@ -120,7 +126,8 @@ def _toward(points: Array) -> Array:
     plan = points[:, :2] - points[:, :2].mean(axis=0)
     spreads, ways = np.linalg.eigh(plan.T @ plan)
     along = np.append(ways[:, 1] if spreads[1] > 1.5 * spreads[0] else [1.0, 0.0], 0.0)
-    along, depth = along * np.sign(along[np.abs(along).argmax()]), np.sqrt(spreads[0].clip(0) / spreads[1])
+    along = along * np.sign(along[np.abs(along).argmax()])
+    depth = np.sqrt(spreads[0].clip(0) / spreads[1])
     return unit(cross(along, UP) + (0.2 + 0.55 * depth) * along + (0.12 + 0.65 * depth) * UP)
 
 

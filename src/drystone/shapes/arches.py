@@ -64,7 +64,8 @@ def barrel_vault(
 ) -> list[Solid]:
     """A tunnel along y, in running bond. Blocks are about `block` long; by default, a quarter of the span."""
     require_count("courses", courses, 2)
-    section, block = ring_of(None, span, rise, ring, courses), span / 4 if block is None else block
+    section = ring_of(None, span, rise, ring, courses)
+    block = span / 4 if block is None else block
     require_positive("length", length)
     require_positive("block", block)
     solids = [
@@ -81,7 +82,8 @@ def groin_vault(
 ) -> list[Solid]:
     """Two equal barrels that cross over a square bay. Each course turns the groin in one bonded stone."""
     require_count("courses", courses, 2)
-    section, block = ring_of(None, span, rise, ring, courses + courses % 2), span / 4 if block is None else block
+    section = ring_of(None, span, rise, ring, courses + courses % 2)
+    block = span / 4 if block is None else block
     require_positive("block", block)
     half, edge = len(section.joints) // 2, span / 2 + 3 * ring
     quarter = []

@@ -40,7 +40,8 @@ class Dome:
     def solids(self, share: float = 1.0) -> list[Solid]:
         """With a share of the shell's depth, about the same middle surface."""
         ring, crown = self.section(), self.courses
-        thinned, angles = ring.scaled(share), np.linspace(0, 2 * np.pi, self.segments + 1)
+        thinned = ring.scaled(share)
+        angles = np.linspace(0, 2 * np.pi, self.segments + 1)
         outlines = {f"block_{crown - k}": thinned.voussoir(crown + k) for k in range(max(1, self.oculus), crown)}
         solids = [
             lofted(f"{name}_{j + 1}", [_turned(outline, angle) for angle in angles[j : j + 2]])

@@ -60,7 +60,8 @@ def ring_of(profile: Profile | None, span: float, rise: float | None, depth: flo
     angles = np.linspace(0, np.arctan2(rise, offset), (count + 1) // 2 + 1)
     rays = np.column_stack([np.cos(angles), np.sin(angles)])
     inner, joints = radius * rays - [offset, 0], depth * rays
-    inner[-1], joints[-1] = (0, rise), (0, np.sqrt((radius + depth) ** 2 - offset**2) - rise)
+    inner[-1] = (0, rise)
+    joints[-1] = (0, np.sqrt((radius + depth) ** 2 - offset**2) - rise)
     return Ring(*(np.vstack([half * [-1, 1], half[-2::-1]]) for half in (inner, joints)))
 
 

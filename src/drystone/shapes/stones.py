@@ -30,7 +30,8 @@ def rubble(count: int, *, size: float = 0.3, spread: float = 0.2, seed: int = 0)
         stone = from_manifold(f"stone_{k + 1:0{max(2, len(str(count)))}}", _broken(random))
         scale = size * np.exp(spread * random.normal()) / stone.diagonal
         stones.append(Solid(stone.name, scale * (stone.vertices - stone.bounds[0]), stone.triangles))
-    columns, spacing = int(np.ceil(np.sqrt(count))), 1.1 * max(stone.diagonal for stone in stones)
+    columns = int(np.ceil(np.sqrt(count)))
+    spacing = 1.1 * max(stone.diagonal for stone in stones)
     return [s.moved(rigid(None, (spacing * (k % columns), spacing * (k // columns), 0))) for k, s in enumerate(stones)]
 
 

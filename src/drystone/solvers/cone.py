@@ -109,7 +109,8 @@ class Clarabel:
         settings.max_threads = 1  # the same bytes on every run
         cones = [clarabel.ZeroConeT(program.zeros), clarabel.NonnegativeConeT(program.nonnegatives)]
         cones += [clarabel.SecondOrderConeT(3)] * program.cones
-        hessian, matrix = scipy.sparse.diags_array(program.hessian).tocsc(), (-program.matrix).tocsc()
+        hessian = scipy.sparse.diags_array(program.hessian).tocsc()
+        matrix = (-program.matrix).tocsc()
         found = clarabel.DefaultSolver(hessian, program.linear, matrix, program.offset, cones, settings).solve()
         status = _STATUSES.get(str(found.status), Status.SINGULAR)
         if status is Status.SOLVED and str(found.status) != "Solved" and found.iterations >= self.max_iterations:

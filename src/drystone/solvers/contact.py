@@ -136,14 +136,17 @@ class _Saddle:
     def __init__(self, problem: _Problem, active: Bools) -> None:
         from scipy.sparse.linalg import splu
 
-        self.active, self.size, rows = active, len(problem.load), problem.rows[np.flatnonzero(active)]
+        self.active = active
+        self.size = len(problem.load)
+        rows = problem.rows[np.flatnonzero(active)]
         self.right = np.concatenate([problem.load, problem.gaps[active]])
         self.matrix = sparse.block_array([[problem.stiffness, -rows.T], [-rows, None]], format="csc")
         shifts = np.where(np.arange(len(self.right)) < self.size, TETHER, -GIVE)
         self.factor = splu((self.matrix + sparse.diags_array(shifts)).tocsc())
 
     def state(self, refinements: int) -> _State:
-        solution, pressures = self._solve(self.right, refinements), np.zeros(len(self.active))
+        solution = self._solve(self.right, refinements)
+        pressures = np.zeros(len(self.active))
         pressures[self.active] = solution[self.size :]
         return _State(solution[: self.size], pressures)
 
@@ -194,7 +197,9 @@ def _iterate(problem: _Problem, most: int) -> tuple[Status, _State, Bools, int]:
 def _checked(problem: _Problem, state: _State, active: Bools) -> tuple[bool, bool, Bools]:
     """Whether it is in equilibrium; whether the active gaps are zero; and the contacts that pull or penetrate."""
     (stiffness, load, rows, start), (u, pressures) = problem, state
-    pushed, gaps, reach = rows.T @ pressures, start + rows @ u, np.abs(u).max(initial=0)
+    pushed = rows.T @ pressures
+    gaps = start + rows @ u
+    reach = np.abs(u).max(initial=0)
     force = TOLERANCE * np.abs(np.r_[load, pushed]).max(initial=0) + 1e-14 * reach
     length = 1e-3 * TOLERANCE * (np.abs(start) + reach + 1e-6 * np.abs(load).max(initial=0))
     balanced = (np.abs(stiffness @ u - load - pushed) <= force).all()

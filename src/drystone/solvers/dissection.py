@@ -80,9 +80,11 @@ class Dissection:
         element, i, j = np.indices((len(pairs), 2, 2)).reshape(3, -1)
         quarters = order.argsort()[np.array([pairs[element, i], pairs[element, j]])]
         ranked = quarters.min(axis=0).argsort(kind="stable")
-        corners, quarters = (2 * SIZE * (2 * SIZE * element + SIZE * i) + SIZE * j)[ranked], quarters[:, ranked]
+        corners = (2 * SIZE * (2 * SIZE * element + SIZE * i) + SIZE * j)[ranked]
+        quarters = quarters[:, ranked]
         ends = np.cumsum([0, *(len(blocks) for blocks, _ in parts)])
-        shares, fronts = pairwise(quarters.min(axis=0).searchsorted(ends).tolist()), list[_Front]()
+        shares = pairwise(quarters.min(axis=0).searchsorted(ends).tolist())
+        fronts = list[_Front]()
         for (start, end), (first, last), (_, count) in zip(pairwise(ends.tolist()), shares, parts, strict=True):
             children = [fronts.pop() for _ in range(count)]
             fronts.append(_front(start, end, quarters[:, first:last], corners[first:last], children))
@@ -102,7 +104,8 @@ def _eliminated(front: _Front, values: Array, diagonal: Array | None) -> tuple[l
     done = [_eliminated(child, values, diagonal) for child, _, _ in front.children]
     k, m = front.own.stop - front.own.start, len(front.later)
     flat = np.bincount(front.targets, values.take(front.sources), k * (k + 2 * m)).astype(np.float64, copy=False)
-    top, below = flat[: k * (k + m)].reshape(k, k + m), flat[k * (k + m) :].reshape(m, k)
+    top = flat[: k * (k + m)].reshape(k, k + m)
+    below = flat[k * (k + m) :].reshape(m, k)
     square, right = top[:, :k], top[:, k:]
     for (_, own, later), (_, taken) in zip(front.children, done, strict=True):
         _add(square, own, own, taken, np.subtract)
@@ -160,8 +163,11 @@ def _front(start: int, end: int, quarters: Ints, corners: Ints, children: list[_
     """Of the blocks from `start` to `end`. `quarters` are the row and column of each 6 x 6 part of an element."""
     touched = [child.later[::SIZE] // SIZE for child in children]
     blocks = np.unique(np.concatenate([np.arange(start, end), quarters.ravel(), *touched]))
-    (row, column), k, side = SIZE * blocks.searchsorted(quarters), SIZE * (end - start), SIZE * len(blocks)
-    firsts, widths = np.where(row < k, row * side, k * side + (row - k) * k) + column, np.where(row < k, side, k)
+    (row, column) = SIZE * blocks.searchsorted(quarters)
+    k = SIZE * (end - start)
+    side = SIZE * len(blocks)
+    firsts = np.where(row < k, row * side, k * side + (row - k) * k) + column
+    widths = np.where(row < k, side, k)
     targets = firsts[:, None, None] + widths[:, None, None] * _WITHIN[:, None] + _WITHIN
     sources = corners[:, None, None] + 2 * SIZE * _WITHIN[:, None] + _WITHIN
     placed = []

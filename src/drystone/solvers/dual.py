@@ -131,7 +131,8 @@ def _resume(matrices: Matrices, vectors: Vectors, working: Working, state: State
 @helper
 def _stationary(matrices: Matrices, vectors: Vectors, working: Working, state: State, scales: _Scales) -> bool:
     """Work out x and the multipliers afresh, which clears what the steps have rounded. False if that fails."""
-    split, members = schur.unsplit(matrices, working), working.members[: working.size[0]]
+    split = schur.unsplit(matrices, working)
+    members = working.members[: working.size[0]]
     levels = split.shares.copy()
     for j, member in enumerate(members):
         levels[j] = _limit(vectors, member, state.sides[member])
@@ -211,14 +212,22 @@ def _pulling(working: Working, state: State, scales: _Scales) -> int:
 @helper
 def _most_violated(matrices: Matrices, vectors: Vectors, state: State, scales: _Scales) -> tuple[int, int]:
     """An inactive constraint and the side that it is beyond, or -1."""
-    values, low, high = schur.times(matrices.inequalities, state.x), vectors.low, vectors.high
-    sides, sizes, excused, x, noise = state.sides, scales.sizes, scales.excused, state.x, NOISE * scales.whole[0]
+    values = schur.times(matrices.inequalities, state.x)
+    low = vectors.low
+    high = vectors.high
+    sides = state.sides
+    sizes = scales.sizes
+    excused = scales.excused
+    x = state.x
+    noise = NOISE * scales.whole[0]
     constraint, side, worst = -1, 0, 0.0
     for i in range(len(low)):
         value = values[i] if i < len(values) else x[i - len(values)]
         miss = max(low[i] - value, value - high[i])
         if miss > RELATIVE * abs(value) + noise * sizes[i] + excused[i] and not sides[i] and miss / sizes[i] > worst:
-            constraint, side, worst = i, -1 if value < low[i] else 1, miss / sizes[i]
+            constraint = i
+            side = -1 if value < low[i] else 1
+            worst = miss / sizes[i]
     return constraint, side
 
 
@@ -281,7 +290,8 @@ def _implied_miss(
     """By how much a dependent constraint misses, from the limits alone; and how much of that may be rounding."""
     value = terms = 0.0
     for i, share in enumerate(split.equalities):
-        value, terms = value + share * vectors.wanted[i], terms + abs(share * vectors.wanted[i])
+        value = value + share * vectors.wanted[i]
+        terms = terms + abs(share * vectors.wanted[i])
     for j, share in enumerate(split.shares):
         level = _limit(vectors, working.members[j], state.sides[working.members[j]])
         value, terms = value + share * level, terms + abs(share * level)

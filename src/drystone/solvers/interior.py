@@ -90,7 +90,8 @@ class _State:
         self._pushed = program.links.times(x.T) + program.give * y + s * self._column
         self._moved = program.links.transposed(y).T + z
         self._curvature = float(np.vdot(x, self._hessian * x) + y @ (program.give * y)) / tau
-        self._cost, self._work = float(np.vdot(self._linear, x)) - s, float(program.offset @ y)
+        self._cost = float(np.vdot(self._linear, x)) - s
+        self._work = float(program.offset @ y)
         self._primal = self._pushed + tau * program.offset
         self._dual = self._hessian * x + tau * self._linear - self._moved
         self._scalar = -tau * self._free - float(self._column @ y)
@@ -145,7 +146,8 @@ class _State:
         square = product(middle, middle)
         guess = step_to(1.0, -square, -tau * kappa, np.inf)
         centring = (1 - min(1.0, longest(guess))) ** 3
-        aim, bend = centring * point.mu, product(scaling.over(guess.x), scaling.times(guess.z))
+        aim = centring * point.mu
+        bend = product(scaling.over(guess.x), scaling.times(guess.z))
         last = aim - tau * kappa - guess.tau * guess.kappa
         step = step_to(1 - centring, aim * UNIT - square - bend, last, 0.05 * _most(self._primal))
         return point.plus(min(1.0, 0.98 * longest(step)), step)

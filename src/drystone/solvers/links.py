@@ -17,11 +17,15 @@ class Links:
     """`blocks` (k, 2) has -1 for none, and `columns` is (k, 3, 2, 6). Linked blocks should have `places` nearby."""
 
     def __init__(self, blocks: Ints, columns: Array, places: Array) -> None:
-        self.blocks, self.columns, self.places = blocks, np.where(blocks[:, None, :, None] < 0, 0.0, columns), places
-        pairs, index = np.where(blocks < 0, blocks[:, ::-1], blocks).clip(0), np.arange(len(blocks))
+        self.blocks = blocks
+        self.columns = np.where(blocks[:, None, :, None] < 0, 0.0, columns)
+        self.places = places
+        pairs = np.where(blocks < 0, blocks[:, ::-1], blocks).clip(0)
+        index = np.arange(len(blocks))
         new = np.diff(pairs, axis=0, prepend=-1).any(axis=1)
         place = (index - np.maximum.accumulate(index * new)) % GROUP
-        self._pairs, self._slots = pairs[place == 0], GROUP * (np.cumsum(place == 0) - 1) + place
+        self._pairs = pairs[place == 0]
+        self._slots = GROUP * (np.cumsum(place == 0) - 1) + place
         self._rows = SIZE * self._pairs[:, :, None] + np.arange(SIZE)
         self._groups = self._padded(self.columns).reshape(-1, 3 * GROUP, 2 * SIZE)
 
@@ -87,7 +91,8 @@ class Stepper:
                     factor = self._links.factor(weights)
                 except np.linalg.LinAlgError:
                     return None
-                found, self._factor = factor.solve(right), factor if len(self._links.places) >= REUSED else None
+                found = factor.solve(right)
+                self._factor = factor if len(self._links.places) >= REUSED else None
         return found if np.abs(found).max() < 1e50 else None
 
     def _iterated(self, weights: Array, right: Array) -> Array | None:

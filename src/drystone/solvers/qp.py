@@ -91,14 +91,17 @@ def solve_qp(
                 outcome = dual.SINGULAR
                 break
             _require_sound(a, g, *vectors)
-            factor, fresh = EqualityFactor.of(a.matrix(size), inverse.matrix(size)), True
+            factor = EqualityFactor.of(a.matrix(size), inverse.matrix(size))
+            fresh = True
         assert factor is not None
-        count, room = len(members), max(len(members), int(np.count_nonzero(sides))) * 3 // 2 + SPARE
+        count = len(members)
+        room = max(len(members), int(np.count_nonzero(sides))) * 3 // 2 + SPARE
         working = schur.Working(np.array([count]), np.zeros(room, np.int64), np.zeros((room, room)))
         working.members[:count], working.triangle[:count, :count] = members, triangle
         outcome = dual.solve(schur.Matrices(inverse, a, g, factor), vectors, working, state, most)
         count = working.size[0]
-        members, triangle = working.members[:count], working.triangle[:count, :count]
+        members = working.members[:count]
+        triangle = working.triangle[:count, :count]
     assert factor is not None
     multipliers = state.equalities, state.multipliers[:rows], state.multipliers[rows:]
     return QPSolution(_STATUSES[outcome], state.x, *multipliers, sides, int(state.steps[0]), factor, members, triangle)

@@ -238,7 +238,8 @@ def remove(working: Working, place: int) -> None:
             triangle[i, k] = cosines[k] * carried + sines[k] * following
             carried = cosines[k] * following - sines[k] * carried
         triangle[i, i] = math.hypot(carried, triangle[i + 1, i + 1])
-        cosines[i], sines[i] = carried / triangle[i, i], triangle[i + 1, i + 1] / triangle[i, i]
+        cosines[i] = carried / triangle[i, i]
+        sines[i] = triangle[i + 1, i + 1] / triangle[i, i]
     working.size[0] = count
 
 
@@ -257,7 +258,9 @@ def suits_equalities(matrices: Matrices) -> bool:
 def suits_active(matrices: Matrices, working: Working, sizes: Array) -> bool:
     """Likewise for the triangle: a known blend of the active rows must be split into just those shares."""
     split, members = unsplit(matrices, working), working.members[: working.size[0]]
-    wanted, levels, blend = split.equalities.copy(), split.shares.copy(), split.shares.copy()
+    wanted = split.equalities.copy()
+    levels = split.shares.copy()
+    blend = split.shares.copy()
     for j, member in enumerate(members):
         blend[j] = (1.5 + math.sin(j * j)) / sizes[member]
         add_constraint(split.rest, matrices.inequalities, member, blend[j])

@@ -61,7 +61,8 @@ class Bearings:
         """Places for the force, crowded toward the edges, and the area that bears at each."""
         if patch not in self._blocks:
             polygon = self.polygons[patch]
-            hull, centre = shapely.get_coordinates(polygon.convex_hull), shapely.get_coordinates(polygon.centroid)
+            hull = shapely.get_coordinates(polygon.convex_hull)
+            centre = shapely.get_coordinates(polygon.centroid)
             rim = (hull[:-1] + np.arange(RAYS)[:, None, None] / RAYS * np.diff(hull, axis=0)).reshape(-1, 2)
             depths = (np.arange(1, DEPTHS) / DEPTHS) ** 2
             places = np.vstack([centre, (rim + depths[:, None, None] * (centre - rim)).reshape(-1, 2)])

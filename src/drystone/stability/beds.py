@@ -41,12 +41,14 @@ def bearing_pressure(stability: Stability, body: str, on: str | None, modulus: f
     chosen = _chosen(stability, body, on)
     assert stability.forces is not None
     contacts = stability.contacts[chosen]
-    pressing, origin = dot(stability.forces[chosen], contacts.normals).clip(0), contacts.points.mean(axis=0)
+    pressing = dot(stability.forces[chosen], contacts.normals).clip(0)
+    origin = contacts.points.mean(axis=0)
     axes = frames(contacts.normals[:1])[0]
     if np.ptp((contacts.points - origin) @ axes[0]) > stability.assembly.tolerance.gap or not contacts.areas.all():
         raise InputError("its bearing is not one flat face", "Name two bodies that share a flat joint", item=body)
     flat = (contacts.points - origin) @ axes[1:].T
-    outline, force = shapely.union_all(Bearings(contacts).outlines(flat)), float(pressing.sum())
+    outline = shapely.union_all(Bearings(contacts).outlines(flat))
+    force = float(pressing.sum())
     nowhere = np.empty((0, 3)), np.empty(0), np.empty(0)
     if force <= UNLOADED * stability.statics.unit_force:
         return BearingPressure(0.0, outline.area, 0.0, 1.0, *nowhere)
@@ -56,8 +58,10 @@ def bearing_pressure(stability: Stability, body: str, on: str | None, modulus: f
 
     outline = shapely.transform(outline, lambda points: points - centre)
     plane, places, areas = _plane(outline, force)
-    peak, bears = (plane[0] + (flat - centre) @ plane[1:]).max(), _above(outline, plane, 0.0).area
-    pressures, points = (plane[0] + places @ plane[1:]).clip(0), origin + (places + centre) @ axes[1:]
+    peak = (plane[0] + (flat - centre) @ plane[1:]).max()
+    bears = _above(outline, plane, 0.0).area
+    pressures = (plane[0] + places @ plane[1:]).clip(0)
+    points = origin + (places + centre) @ axes[1:]
     moved = (float(plane[0] / modulus), float(norm(plane[1:]) / modulus)) if modulus else (None, None)
     return BearingPressure(
         force, outline.area, float(peak), max(0.0, 1 - bears / outline.area), points, areas, pressures, *moved
@@ -95,7 +99,8 @@ def _plane(outline: Any, force: float) -> tuple[Array, Array, Array]:
         )
         if found.status != "solved":
             raise DrystoneError(f"The bearing pressure could not be found ({found.status}).")
-        plane, bears = found.displacement[:3], _above(outline, found.displacement[:3], 0.0)
+        plane = found.displacement[:3]
+        bears = _above(outline, found.displacement[:3], 0.0)
         closer = _above(outline, plane, -plane[0])
         if bears.area <= 1.001 * (bears & region).area and closer.area > 0.5 * region.area:
             return plane, places, areas
@@ -110,7 +115,8 @@ def _cells(region: Any) -> tuple[Array, Array]:
     cells = shapely.intersection(
         shapely.transform(boxes, lambda p: corner + p @ [one - corner, other - corner]), region
     )
-    cells, rim = cells[shapely.area(cells) > 1e-9 * region.area], shapely.get_coordinates(region.convex_hull)[1:]
+    cells = cells[shapely.area(cells) > 1e-9 * region.area]
+    rim = shapely.get_coordinates(region.convex_hull)[1:]
     places = np.vstack([shapely.get_coordinates(shapely.centroid(cells)), rim])
     return places, np.r_[shapely.area(cells), np.full(len(rim), 1e-6 * region.area)]
 

@@ -34,7 +34,8 @@ def _between(scene: Scene, first: Ints, second: Ints) -> tuple[Contacts, Bools]:
         dot(scene.vertices[vertex], facets.normals[facet[rows]]), offsets(np.bincount(rows))[:-1]
     )
     clearance = heights - dot(facets.centres[facet], facets.normals[facet])  # of the other body, over each facet
-    pair, towards = side // 2, facets.normals[facet] * np.where(side % 2, -1.0, 1.0)[:, None]
+    pair = side // 2
+    towards = facets.normals[facet] * np.where(side % 2, -1.0, 1.0)[:, None]
 
     apart = np.bincount(pair, clearance > tolerance.gap, count) > 0
     separating = clearance >= -tolerance.sliver

@@ -27,5 +27,6 @@ def clearances(stability: Stability) -> dict[str, float | None]:
 
 def signed_clearance(plan: Array) -> float:
     """How far the origin lies inside the hull of some points."""
-    hull, centre = shapely.convex_hull(shapely.multipoints(plan)), shapely.Point(0, 0)
+    hull = shapely.convex_hull(shapely.multipoints(plan))
+    centre = shapely.Point(0, 0)
     return float(hull.boundary.distance(centre) if hull.area and hull.covers(centre) else -hull.distance(centre))

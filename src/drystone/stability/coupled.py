@@ -67,7 +67,9 @@ def continued(statics: Statics, start: Array, near: Bools) -> Array | None:
 
     They are solved first, with the rest held: that refuses most states quickly, and leaves the whole few steps.
     """
-    joints, load, q = ElasticJoints(statics), statics.load(Loading()), statics.motion(start)
+    joints = ElasticJoints(statics)
+    load = statics.load(Loading())
+    q = statics.motion(start)
     rows = near[statics.assembly.free].repeat(6)
     if rows.all():
         found = _by_newton(joints, load, start)
@@ -109,14 +111,16 @@ def _without_dilatancy(joints: ElasticJoints, load: Array) -> tuple[Array | None
     The least elastic energy under the friction cones is a convex program, in which a sliding joint dilates.
     Each round lends every contact the opening that it took in the last, until none is needed.
     """
-    statics, compliances = replace(joints.statics, strength=None), joints.compliances
+    statics = replace(joints.statics, strength=None)
+    compliances = joints.compliances
     count = 3 * len(statics.contacts)
     lent, q = np.zeros(len(compliances)), None
     for done in range(ROUNDS):
         found = solve_balance(statics, load, _ROUGH, hessian=compliances, linear=lent)
         if found.status is not Status.SOLVED:
             break
-        q, sliding = found.q, (statics.matrix.T @ found.q + compliances[:count] * found.f).reshape(-1, 3)
+        q = found.q
+        sliding = (statics.matrix.T @ found.q + compliances[:count] * found.f).reshape(-1, 3)
         dilation = statics.friction * np.hypot(sliding[:, 1], sliding[:, 2])
         steady = np.abs(dilation - lent[:count:3]).max() < 1e-3
         lent[:count:3] = dilation

@@ -36,10 +36,13 @@ class Creep:
     """The poses of an assembly's free bodies, and the step that lowers them."""
 
     def __init__(self, assembly: Assembly) -> None:
-        self.assembly, self._scene = assembly, Scene(assembly.solids, assembly.tolerance)
+        self.assembly = assembly
+        self._scene = Scene(assembly.solids, assembly.tolerance)
         scene, count = self._scene, len(assembly.bodies)
-        self._features, self._owner = Features.of(scene), np.repeat(np.arange(count), np.diff(scene.vertex_starts))
-        self._turns, self._centres = np.tile(np.eye(3), (count, 1, 1)), assembly.centroids - scene.origin
+        self._features = Features.of(scene)
+        self._owner = np.repeat(np.arange(count), np.diff(scene.vertex_starts))
+        self._turns = np.tile(np.eye(3), (count, 1, 1))
+        self._centres = assembly.centroids - scene.origin
         inset = scene.vertices - INSET * assembly.tolerance.overlap * scene.vertex_normals
         self._posed = Poser(scene, inset - self._centres[self._owner])
         self._forest = self._posed(self._turns, self._centres)
@@ -50,7 +53,8 @@ class Creep:
         """Each body's rigid motion since the start."""
         matrices = np.tile(np.eye(4), (len(self._turns), 1, 1))
         started = np.einsum("bij,bj->bi", self._turns, self.assembly.centroids)
-        matrices[:, :3, :3], matrices[:, :3, 3] = self._turns, self._centres + self._scene.origin - started
+        matrices[:, :3, :3] = self._turns
+        matrices[:, :3, 3] = self._centres + self._scene.origin - started
         matrices[self.assembly.fixed] = np.eye(4)
         return matrices
 
@@ -77,7 +81,9 @@ class Creep:
         The unknowns, in strides: each free body's shift, and its turn times its diagonal; then, for each pair
         of bodies nearer than the skin, the share of the shortfall that is left; then the lid's rise.
         """
-        assembly, free, sides = self.assembly, self.assembly.free, np.stack([a, b], axis=1)
+        assembly = self.assembly
+        free = self.assembly.free
+        sides = np.stack([a, b], axis=1)
         slots = np.where(assembly.fixed, -1, np.cumsum(~assembly.fixed) - 1)
         arms = (touches.points[:, None] - self._centres[sides]) / assembly.diagonals[sides, None]
         axes = (
@@ -123,7 +129,8 @@ class Creep:
         high = np.flatnonzero(
             (heights > summits.max() - 3 * gait.stride) & (heights > summits[self._owner] - gait.stride)
         )
-        owner, up = self._owner[high], np.tile([[[0.0, 0.0, 1.0]]], (len(high), 1, 1))
+        owner = self._owner[high]
+        up = np.tile([[[0.0, 0.0, 1.0]]], (len(high), 1, 1))
         arms = (vertices[high] - self._centres[owner]) / assembly.diagonals[owner, None]
         sides = np.column_stack([slots[owner], np.full(len(high), -1)])
         falls = wrench_matrix(sides, arms[:, None].repeat(2, axis=1), up, len(assembly.free)).T
@@ -132,7 +139,8 @@ class Creep:
 
     def _advance(self, motion: Array) -> None:
         """Move, halving the motion of any bodies that would cross, and at last holding them still."""
-        share, spin = np.ones(len(motion)), motion[:, 3:] / self.assembly.diagonals[:, None]
+        share = np.ones(len(motion))
+        spin = motion[:, 3:] / self.assembly.diagonals[:, None]
         while True:
             turns = Rotation.from_rotvec(share[:, None] * spin).as_matrix() @ self._turns
             centres = self._centres + share[:, None] * motion[:, :3]

@@ -29,7 +29,8 @@ class Response(NamedTuple):
 class ElasticJoints:
     def __init__(self, statics: Statics) -> None:
         areas = statics.contacts.areas
-        self.statics, self._links = statics, statics.links.joined(statics.restraint_links)
+        self.statics = statics
+        self._links = statics.links.joined(statics.restraint_links)
         self.stiffness = np.where(areas > 0, areas / (areas[areas > 0].mean() if areas.any() else 1.0), 1.0)
         self._friction, self._weights = statics.friction, statics.weights
         self._sides = np.array([statics.contacts.a, statics.contacts.b])
@@ -40,7 +41,8 @@ class ElasticJoints:
         part = copy(self)
         part._links, touched = self._links.among(rows[::6])
         part._imposed = self._links.transposed(np.where(rows, 0, q))[touched]
-        part.stiffness, part._friction = self.stiffness[touched], self._friction[touched]
+        part.stiffness = self.stiffness[touched]
+        part._friction = self._friction[touched]
         part._sides, part._weights = self._sides[:, touched], self._weights[rows]
         return part
 
@@ -56,7 +58,8 @@ class ElasticJoints:
         normal, slope = _ramp(-k * u[:, 0], rounding)
         trial, limit = -SHEAR_STIFFNESS * k[:, None] * u[:, 1:], friction * normal
         size = np.hypot(trial[:, 0], trial[:, 1])
-        far, near = np.sqrt((size + limit) ** 2 + rounding), np.sqrt((size - limit) ** 2 + rounding)
+        far = np.sqrt((size + limit) ** 2 + rounding)
+        near = np.sqrt((size - limit) ** 2 + rounding)
         share = 2 * limit / (far + near)  # of the trial shear that friction holds: min(1, limit / size), rounded
         by_size = -share * ((size + limit) / far + (size - limit) / near) / (far + near)
         by_limit = (2 - share * ((size + limit) / far - (size - limit) / near)) / (far + near)
@@ -74,7 +77,8 @@ class ElasticJoints:
 
     def runs_away(self, q: Array) -> bool:
         """Faces that are parallel but for rounding would wedge a body, were it let slide without limit."""
-        (u, _), (slid, pressed) = self._moved(q), np.zeros((2, len(self.statics.assembly.bodies)))
+        (u, _) = self._moved(q)
+        (slid, pressed) = np.zeros((2, len(self.statics.assembly.bodies)))
         for side in self._sides:
             np.maximum.at(slid, side, np.hypot(u[:, 1], u[:, 2]) * (u[:, 0] < 0))
             np.maximum.at(pressed, side, -u[:, 0])

@@ -65,5 +65,6 @@ def attempts(formulation: Formulation) -> list[Formulation]:
     """The settings to try in turn: the quick, then the exact."""
     if not isinstance(solver := formulation.solver, Clarabel):
         return [formulation]
-    quick, exact = replace(solver, refine=False), replace(solver, tolerance=1e-3 * solver.tolerance)
+    quick = replace(solver, refine=False)
+    exact = replace(solver, tolerance=1e-3 * solver.tolerance)
     return [replace(formulation, solver=quick), replace(formulation, solver=exact, shortcuts=False)]

@@ -70,7 +70,9 @@ def work(assembly: Assembly, velocities: Array, loading: Loading) -> float:
 
 def resistance(statics: Statics, velocities: Array) -> float:
     """The most work that restraints and crushing can absorb from a motion; infinite if a contact forbids it."""
-    assembly, contacts, own = statics.assembly, statics.contacts, speeds(statics.assembly, velocities)
+    assembly = statics.assembly
+    contacts = statics.contacts
+    own = speeds(statics.assembly, velocities)
     relative = relative_velocities(assembly, contacts, velocities)
     opening = dot(relative, contacts.normals)
     closing = statics.friction * norm(relative - opening[:, None] * contacts.normals) - opening

@@ -45,17 +45,19 @@ def joints_of(stability: Stability) -> list[Joint]:
 
 
 def _loaded(stability: Stability, forces: Array) -> Array:  # -> (joints, 8)
-    contacts, bearings, count = stability.contacts, stability.statics.bearings, stability.contacts.joints
-    shares, pressing = np.maximum(contacts.areas, 1e-30), dot(forces, contacts.normals).clip(0)
-    normals, total = (
-        unit(sums(contacts.joint, shares[:, None] * contacts.normals, count)),
-        sums(contacts.joint, forces, count),
-    )
+    contacts = stability.contacts
+    bearings = stability.statics.bearings
+    count = stability.contacts.joints
+    shares = np.maximum(contacts.areas, 1e-30)
+    pressing = dot(forces, contacts.normals).clip(0)
+    normals = unit(sums(contacts.joint, shares[:, None] * contacts.normals, count))
+    total = sums(contacts.joint, forces, count)
     normal_force = dot(total, normals)
     shear = norm(total - normal_force[:, None] * normals)
     own = contacts.points.copy()
     own[bearings.rows] = bearings.centroids[bearings.of_contact[bearings.rows]]
-    centre, least = _mean(contacts.joint, pressing, contacts.points), UNLOADED * stability.statics.unit_force
+    centre = _mean(contacts.joint, pressing, contacts.points)
+    least = UNLOADED * stability.statics.unit_force
     eccentricity = norm(centre - _mean(contacts.joint, shares, own))
     rubbing = norm(forces - pressing[:, None] * contacts.normals)
     flat = _most(contacts.joint, norm(contacts.normals - normals[contacts.joint])) < 1e-3
@@ -71,7 +73,8 @@ def _loaded(stability: Stability, forces: Array) -> Array:  # -> (joints, 8)
 
 
 def _moving(stability: Stability, velocities: Array) -> tuple[list[str | None], Array]:
-    contacts, still = stability.contacts, MOVING * speeds(stability.assembly, velocities).max()
+    contacts = stability.contacts
+    still = MOVING * speeds(stability.assembly, velocities).max()
     relative = relative_velocities(stability.assembly, contacts, velocities)
     opening = dot(relative, contacts.normals)
     sliding = norm(relative - opening[:, None] * contacts.normals)

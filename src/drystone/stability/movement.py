@@ -26,7 +26,8 @@ def after_movement(statics: Statics, loading: Loading, imposed: Array) -> Stabil
     size = speeds(assembly, imposed).max() or 1.0
     opening = dot(relative_velocities(assembly, statics.contacts, imposed / size)[:, None], statics.axes)
     linear = np.r_[opening.ravel(), statics.restraints.slackening(assembly, imposed / size)]
-    hessian, load = TIE_BREAK * hessian_of(statics, Formulation()), statics.load(loading)
+    hessian = TIE_BREAK * hessian_of(statics, Formulation())
+    load = statics.load(loading)
     if solve_balance(statics, load, Formulation(), linear=linear).status is Status.UNBOUNDED:
         reason = "The stones cannot follow this movement: it jams them, and the forces have no bound."
         return Stability(Verdict.UNDECIDED, reason, statics, loading)

@@ -27,11 +27,13 @@ def find_patches(scene: Scene, one: Ints, other: Ints) -> Contacts:
     rest = np.setdiff1d(np.arange(len(one)), plain)
     polygons, pair = _polygons(scene, one[rest], other[rest], origins[rest], axes[rest])
     quads, plain = quads[areas(quads) > 0], plain[areas(quads) > 0]
-    pair, sizes = np.r_[plain, rest[pair]], np.r_[areas(quads), shapely.area(polygons)]
+    pair = np.r_[plain, rest[pair]]
+    sizes = np.r_[areas(quads), shapely.area(polygons)]
     if not len(pair):
         return Contacts.none()
     flat, patch, ring = _corners(polygons)
-    flat, patch = np.vstack([quads.reshape(-1, 2), flat]), np.r_[np.arange(len(quads)).repeat(4), patch + len(quads)]
+    flat = np.vstack([quads.reshape(-1, 2), flat])
+    patch = np.r_[np.arange(len(quads)).repeat(4), patch + len(quads)]
     ring = np.pad(ring, (4 * len(quads), 0))
     pair = pair[patch]
     normals = axes[pair, 0]

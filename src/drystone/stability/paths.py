@@ -24,7 +24,8 @@ def reactions_of(stability: Stability) -> list[Reaction]:
     if stability.forces is None:
         return []
     contacts, assembly, acting = stability.contacts, stability.assembly, stability.acting
-    bodies, points = np.r_[contacts.a, acting.bodies], np.vstack([contacts.points, acting.points])
+    bodies = np.r_[contacts.a, acting.bodies]
+    points = np.vstack([contacts.points, acting.points])
     forces, found = np.vstack([stability.forces, -acting.forces]), []
     for support in np.unique(bodies[assembly.fixed[bodies]]):
         own = bodies == support
@@ -36,7 +37,8 @@ def reactions_of(stability: Stability) -> list[Reaction]:
 
 def container_forces(stability: Stability) -> dict[str, Array]:
     """The force on the supports, by the side that each contact's normal most nearly faces from."""
-    contacts, held = stability.contacts, stability.assembly.fixed[stability.contacts.a]
+    contacts = stability.contacts
+    held = stability.assembly.fixed[stability.contacts.a]
     if stability.forces is None:
         return {}
     sides = np.hstack([contacts.normals, -contacts.normals]).argmax(axis=1)

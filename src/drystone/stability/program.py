@@ -117,7 +117,9 @@ def _solve(
     patches: list[int],
 ) -> Balance:
     """Each body's rows are divided by its weight, so that a small stone is balanced as closely as a large one."""
-    pyramid, count, pulls = formulation.pyramid, 3 * len(statics.contacts), len(statics.restraints)
+    pyramid = formulation.pyramid
+    count = 3 * len(statics.contacts)
+    pulls = len(statics.restraints)
     columns, costs = further or (np.empty((len(load), 0)), np.empty(0))
     basis = np.r_[np.ones(count) if pyramid else cone_scales(statics.friction).ravel(), np.ones(pulls)]
     matrix = scipy.sparse.hstack([statics.matrix, statics.restraint_matrix]) @ scipy.sparse.diags_array(basis)
@@ -158,7 +160,8 @@ def _crushing(statics: Statics, patches: list[int], width: int) -> tuple[Sparse,
     assert statics.strength
     own, blends, shares = [], [], []
     for patch in patches:
-        rows, (places, areas) = np.flatnonzero(bearings.of_contact == patch), bearings.blocks(patch)
+        rows = np.flatnonzero(bearings.of_contact == patch)
+        (places, areas) = bearings.blocks(patch)
         bearing = areas > 1e-9 * areas.max()
         arms = np.vstack([np.ones(len(rows)), bearings.plane[rows].T / size])
         own.append(scipy.sparse.csr_array(arms) @ scipy.sparse.eye_array(width, format="csr")[3 * rows])

@@ -33,7 +33,8 @@ class Restraints:
 
     def loading(self, pulls: Array) -> Loading:
         """The given force in each, as loads on the bodies."""
-        forces, held = (pulls[:, None] * self.directions)[:, None] * [[-1.0], [1.0]], self.bodies != OUTSIDE
+        forces = (pulls[:, None] * self.directions)[:, None] * [[-1.0], [1.0]]
+        held = self.bodies != OUTSIDE
         return Loading(np.zeros(3), self.bodies[held], self.points[held], forces[held])
 
     def slackening(self, assembly: Assembly, velocities: Array) -> Array:

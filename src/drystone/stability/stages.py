@@ -69,15 +69,14 @@ class Stack:
         moved = replace(body, solid=body.solid.moved(matrix))
         if np.abs(moved.solid.vertices - body.solid.vertices).max() > reach:
             return None
-        found, names = (
-            survey(Assembly([moved, *around], self._tolerance)).contacts,
-            np.array([len(self.bodies), *near, -1]),
-        )
+        found = survey(Assembly([moved, *around], self._tolerance)).contacts
+        names = np.array([len(self.bodies), *near, -1])
         return matrix, moved, replace(found, a=names[found.a], b=names[found.b])
 
     def lay(self, body: Body, contacts: Contacts) -> bool:
         """Add a seated stone, if the whole then stands."""
-        bodies, contacts = (*self.bodies, body), Contacts.joined([self._contacts, contacts])
+        bodies = (*self.bodies, body)
+        contacts = Contacts.joined([self._contacts, contacts])
         if not stands(self._statics(bodies, contacts, self._support, self._tolerance), self._reserve):
             return False
         self.bodies, self._contacts = bodies, contacts

@@ -15,7 +15,8 @@ ASKEW = np.radians(5.0)  # the most that a normal may miss a surface's own
 def normal_errors(assembly: Assembly, contacts: Contacts) -> Array:  # -> (k,)
     """The angle from each normal to the cone of either surface's normals within the gap; infinite off a surface."""
     scene = Scene(assembly.solids, assembly.tolerance)
-    bodies, points = np.r_[contacts.a, contacts.b], np.tile(contacts.points - scene.origin, (2, 1))
+    bodies = np.r_[contacts.a, contacts.b]
+    points = np.tile(contacts.points - scene.origin, (2, 1))
     outward = np.vstack([contacts.normals, -contacts.normals])
     around, starts = triangles_around(Forest.of(scene), bodies, points, assembly.tolerance.gap)
     side = expand(starts, np.arange(len(bodies)))[0]

@@ -85,7 +85,8 @@ def relaid(work: Work, poses: Mapping[int, Array], error: float) -> Work:
                     del left[stone]
                     break
         if len(left) == count:
-            stones, lowest = work.yard.inventory.stones, min(left, key=lambda k: _centre(work.yard, k, left[k])[2])
+            stones = work.yard.inventory.stones
+            lowest = min(left, key=lambda k: _centre(work.yard, k, left[k])[2])
             remedy = "Check its pose and those under it, or lift it off and strike it out"
             raise UnprovenError(reasons[lowest], remedy, item=f"as-built '{stones[lowest].name}'")
     return work
@@ -114,7 +115,9 @@ def _centre(yard: Yard, stone: int, matrix: Array) -> Array:
 
 def _seatings(work: Work, stone: int, matrix: Array, error: float) -> Iterator[Laid]:
     """Exactly as it was measured; and, since no survey shows which surfaces touch, let fall from there."""
-    yard, friction, miss = work.yard, work.yard.reserve.friction, error / work.yard.site.size
+    yard = work.yard
+    friction = work.yard.reserve.friction
+    miss = error / work.yard.site.size
     turn, centre = matrix[:3, :3], _centre(yard, stone, matrix)
     seat, near = work.seat(stone, turn, centre)
     if seat.clear() and work.holds(laid := work.placed(stone, seat, near, matrix)):

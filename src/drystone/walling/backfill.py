@@ -53,7 +53,8 @@ class Back(NamedTuple):
     def of(envelope: Envelope, earth: Backfill, size: float) -> "Back":
         corners = envelope.solid.vertices[envelope.solid.triangles]
         outward = envelope.across(corners.mean(axis=1)[:, :2]) * (1.0 if earth.side == "left" else -1.0)
-        corners, small = corners[dot(envelope.solid.normals[:, :2], outward) > 0.3], []
+        corners = corners[dot(envelope.solid.normals[:, :2], outward) > 0.3]
+        small = []
         while len(corners):  # halve each triangle across its longest side
             sides = norm(corners - np.roll(corners, -1, axis=1))
             fine = sides.max(axis=1) < 2 * size / PATCHES

@@ -52,7 +52,8 @@ class Facing(Filling):
         """A through earns more the higher the wall has risen without one."""
         site = work.yard.site
         crests = site.crest[site.cell(trials.centres)]
-        level, tops = trials.centres[:, 2] / crests, trials.centres[:, 2] + trials.spans[:, 1, 2]
+        level = trials.centres[:, 2] / crests
+        tops = trials.centres[:, 2] + trials.spans[:, 1, 2]
         tie = (trials.faces.max(axis=1) - site.leeway < TIE - 0.01) & (MIDDLE[0] < level) & (level < MIDDLE[1])
         tie &= self._wanted(work, trials.centres)
         breaches = self._mason.strictness * (self._breaches(work, trials) - tie * (12 * (level - 0.33)).clip(-0.5, 1.5))
@@ -71,8 +72,11 @@ class Facing(Filling):
         return bool(urgent) and _on_two([laid]) == [False]
 
     def _breaches(self, work: Work, trials: Trials) -> Array:
-        craft, volumes, lately = self._mason.craft, work.yard.inventory.volumes, work.laid[-LATELY:]
-        faces, extents = trials.faces - work.yard.site.leeway, trials.spans[:, 1] - trials.spans[:, 0]
+        craft = self._mason.craft
+        volumes = work.yard.inventory.volumes
+        lately = work.laid[-LATELY:]
+        faces = trials.faces - work.yard.site.leeway
+        extents = trials.spans[:, 1] - trials.spans[:, 0]
         face, raised = faces.min(axis=1) < FACE, trials.bottoms > 0.02
         smallness = np.log(np.median(volumes) / volumes[trials.stones])
         headers = [own.lie.extents[1] >= own.lie.extents[0] for own in lately if own.lie.faces.min() < FACE]
@@ -114,7 +118,8 @@ class Coping(Filling):
 
     def costs(self, work: Work, trials: Trials) -> Costs:
         mason, site = self._mason, work.yard.site
-        cells, extents = site.cell(trials.centres), trials.spans[:, 1] - trials.spans[:, 0]
+        cells = site.cell(trials.centres)
+        extents = trials.spans[:, 1] - trials.spans[:, 0]
         copes = work.centres[work.roles == "cope"]
         apart = np.minimum(norm(trials.centres[:, None] - copes).min(axis=1, initial=1.5) - 0.4, site.from_ends[cells])
         bottom = trials.bottoms

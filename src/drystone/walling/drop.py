@@ -37,7 +37,8 @@ def drop(work: Work, search: Search) -> Work:
     work, starts = work.copy(), Starts(work.yard, np.random.default_rng(search.seed))
     with suppress(KeyboardInterrupt):
         for _ in range(ROUNDS):
-            count, order = len(work.laid), _Dropper(work, starts).courses(np.flatnonzero(work.spare), search)
+            count = len(work.laid)
+            order = _Dropper(work, starts).courses(np.flatnonzero(work.spare), search)
             for k, own in enumerate(order):
                 search.on_progress(Progress("Seating", k / len(order)))
                 work = _seat(work, own, starts)
@@ -49,7 +50,8 @@ def drop(work: Work, search: Search) -> Work:
 class _Dropper:
     def __init__(self, work: Work, starts: Starts) -> None:
         self._site, self._inventory, self._starts = work.yard.site, work.yard.inventory, starts
-        self._base, self._heights = work.surface.heights, work.surface.heights.copy()
+        self._base = work.surface.heights
+        self._heights = work.surface.heights.copy()
         self._course = float(np.median(self._inventory.sides[:, 2]))
         self.order: list[_Dropped] = []
 
@@ -79,7 +81,8 @@ class _Dropper:
         """Earlier in the order, if the stones that then lie on it can be dropped again and still pass."""
         if not self.order:
             return
-        random, position = self._starts.random, int(self._starts.random.integers(len(self.order)))
+        random = self._starts.random
+        position = int(self._starts.random.integers(len(self.order)))
         middle = self.order[position].centre
         heights = self._map(self.order[:position], middle, 2.0)
         for found in self._offers(stone, middle[:2] + random.uniform(-0.7, 0.7, (TRIES // 3, 2)), heights):
@@ -98,7 +101,8 @@ class _Dropper:
     def _offers(self, stone: int, places: Array, heights: Floats) -> Iterator[_Dropped]:
         points = self._inventory.points[stone]
         turns = self._starts.at(np.full(len(places), stone), places, 0.5, 0.0, 0.1).turns
-        arms, centres = points[:FEW] @ turns.swapaxes(1, 2), np.column_stack([places, np.zeros(len(places))])
+        arms = points[:FEW] @ turns.swapaxes(1, 2)
+        centres = np.column_stack([places, np.zeros(len(places))])
         centres[:, 2] = (heights[self._site.cell(centres[:, None] + arms)] - arms[..., 2]).max(axis=1)
         inside = np.flatnonzero(self._within(centres[:, None] + arms))
         courses = ((centres[inside, 2] + arms[inside, :, 2].min(axis=1)) / (self._course / 2)).round()

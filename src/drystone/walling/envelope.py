@@ -117,7 +117,8 @@ class Envelope:
             shares = (np.arange(count) + 0.5) / count
             return np.array(shapely.get_coordinates(shapely.line_interpolate_point(line, shares, normalized=True)))
         marks = self._bearings[0]
-        depths, found = shapely.distance(shapely.points(marks), self.footprint.boundary), np.empty((0, 2))
+        depths = shapely.distance(shapely.points(marks), self.footprint.boundary)
+        found = np.empty((0, 2))
         for mark in marks[depths >= min(0.42 * self.width, depths.max())]:
             if not len(found) or norm(found - mark).min() > 0.9 * spacing:
                 found = np.vstack([found, mark])
@@ -168,7 +169,8 @@ def _simple(plan: Sequence[Sequence[float]] | Array, weld: float) -> Array:
 def _smoothed(line: Array) -> Array:
     from scipy.interpolate import CubicSpline
 
-    ring, knots = (line[0] == line[-1]).all(), np.r_[0.0, norm(np.diff(line, axis=0)).cumsum()]
+    ring = (line[0] == line[-1]).all()
+    knots = np.r_[0.0, norm(np.diff(line, axis=0)).cumsum()]
     curve = CubicSpline(knots, line, bc_type="periodic" if ring else "natural")
     fine = np.linspace(0, knots[-1], 100 * len(line))
     turned = np.r_[0.0, norm(np.diff(unit(curve(fine, 1)), axis=0)).cumsum()] + 1e-9 * fine

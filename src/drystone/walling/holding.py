@@ -24,7 +24,9 @@ class Hold(NamedTuple):
 @hot
 def looseness(contacts: Array, hold: Hold, across: Array, most: float) -> float:
     """About the share of its weight that its contacts do not hold, or anything over `most`."""
-    pyramids, step, loose = np.empty((len(SIDES) * len(contacts), WIDTH)), np.empty(6), 0.0
+    pyramids = np.empty((len(SIDES) * len(contacts), WIDTH))
+    step = np.empty(6)
+    loose = 0.0
     for k in range(len(contacts)):
         arm = contacts[k, 7], contacts[k, 8], contacts[k, 9]
         set_pyramid(pyramids, len(SIDES) * k, arm, row(contacts, k), 0.0, hold.friction)

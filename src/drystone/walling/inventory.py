@@ -19,7 +19,8 @@ class Inventory:
     """Arrays have a row for each stone."""
 
     def __init__(self, stones: Sequence[Solid], pool: Executor) -> None:
-        self.stones, self.size = stones, float(np.median([stone.diagonal for stone in stones]))
+        self.stones = stones
+        self.size = float(np.median([stone.diagonal for stone in stones]))
         self.index = {stone.name: k for k, stone in enumerate(stones)}
         axes, points = zip(*pool.map(_sampled, stones), strict=True)
         self.axes: Array = np.array(axes)
@@ -37,7 +38,9 @@ class Inventory:
 
 
 def _sampled(stone: Solid) -> tuple[Array, Array]:
-    axes, random, corners = own_axes(stone), np.random.default_rng(0), stone.vertices[stone.triangles]
+    axes = own_axes(stone)
+    random = np.random.default_rng(0)
+    corners = stone.vertices[stone.triangles]
     areas = norm(area_vectors(corners))
     chosen = corners[random.choice(len(areas), 3 * MANY, p=areas / areas.sum())]
     faces = np.einsum("kc,kcx->kx", random.dirichlet(np.ones(3), len(chosen)), chosen)

@@ -42,7 +42,8 @@ class Mesh(NamedTuple):
 
 
 def together(meshes: Sequence[Mesh]) -> Mesh:
-    forests, features = [mesh.forest for mesh in meshes], [mesh.features for mesh in meshes]
+    forests = [mesh.forest for mesh in meshes]
+    features = [mesh.features for mesh in meshes]
     vertices, triangles, nodes = (offsets([len(own[k]) for own in forests])[:-1] for k in (0, 1, 3))
     links = [np.where(f.links < 0, f.links - t, f.links + n) for f, t, n in zip(forests, triangles, nodes, strict=True)]
     forest = Forest(
@@ -63,7 +64,9 @@ def way_in(stone: Mesh, others: Sequence[Mesh], bounds: Array, ways: Array = WAY
     forest, (low, high) = stone.forest, stone.bounds
     depth = rub * min(1.0, float(np.linalg.norm(high - low)))
     inset = stone._replace(forest=forest.refitted(forest.vertices - depth * stone.outward, forest.normals))
-    rise, known, scene = bounds[:, 1, 2].max(initial=low[2]) - low[2], np.zeros(len(others), np.bool_), inset
+    rise = bounds[:, 1, 2].max(initial=low[2]) - low[2]
+    known = np.zeros(len(others), np.bool_)
+    scene = inset
     for way in ways:
         run = way * max(RUN, rise / max(way[2], 0.2))
         near = ((bounds[:, 0] < high + run.clip(0)) & (bounds[:, 1] > low + run.clip(None, 0))).all(axis=1)

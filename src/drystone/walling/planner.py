@@ -60,8 +60,10 @@ class Version(NamedTuple):
 
 def plan(work: Work, tasks: Sequence[Filling], search: Search, most: int | None = None) -> Work:
     """Lay up to `most` more stones. The work that is given is not changed. Ctrl-C returns the wall so far."""
-    beam, done = [Version(work.copy(), tuple(tasks), work.yard.site.inside)], list[Version]()
-    random, last = np.random.default_rng([search.seed, len(work.laid)]), len(work.laid) + (most or len(work.spare))
+    beam = [Version(work.copy(), tuple(tasks), work.yard.site.inside)]
+    done = list[Version]()
+    random = np.random.default_rng([search.seed, len(work.laid)])
+    last = len(work.laid) + (most or len(work.spare))
     widest = 1 if most == 1 or likely_stones(work) > FEW_STONES else min(WIDEST, max(1, MEMORY // work.nbytes))
     pacer = _Pacer(search, EARLY if likely_stones(work) > FEW_STONES else 1.0)
     with suppress(KeyboardInterrupt), ThreadPoolExecutor(search.workers) as pool:
@@ -128,7 +130,9 @@ def _grown(
 
 def _laid(version: Version, in_place: bool) -> Version | None:
     """Where several stones in a row fail the proof, they are tried again with less tilt in hand."""
-    work, failed, untried = version.work, list[tuple[_Offer, Laid]](), _seated(version)
+    work = version.work
+    failed = list[tuple[_Offer, Laid]]()
+    untried = _seated(version)
     while True:
         again, failed = failed, []
         for offer, laid in chain(again, untried):
@@ -145,7 +149,9 @@ def _laid(version: Version, in_place: bool) -> Version | None:
 
 def _seated(version: Version) -> Iterator[tuple[_Offer, Laid]]:
     """The offers that can be seated. Those that the task regrets wait until a few more have been tried."""
-    work, task, waiting = version.work, version.tasks[0], list[tuple[_Offer, Laid]]()
+    work = version.work
+    task = version.tasks[0]
+    waiting = list[tuple[_Offer, Laid]]()
     for offer in version.offers:
         if laid := work.fitted(int(offer.trial.stones[0]), *(part[0] for part in offer.trial[1:4])):
             waiting.append((offer, replace(laid, role=task.role(work, laid))))
@@ -162,7 +168,8 @@ def _refusing(version: Version, offers: Iterable[_Offer]) -> Version:
 
 def _offers(version: Version, trials: Trials, costs: Costs) -> tuple[_Offer, ...]:
     """A stone's second pose is moved back, so that versions differ."""
-    volumes, breaches = version.work.yard.inventory.volumes[trials.stones], 0.5 * TYPICAL * costs.breaches
+    volumes = version.work.yard.inventory.volumes[trials.stones]
+    breaches = 0.5 * TYPICAL * costs.breaches
     promises = version.promise + volumes - FILL * trials.growth - breaches
     repeats = np.tril(trials.stones[:, None] == trials.stones, -1).any(axis=1)
     order = (np.arange(len(repeats)) + 2 * CHILDREN * repeats).argsort(kind="stable")
@@ -183,7 +190,8 @@ class _Pacer:
         stretches = 1 + site.inside.sum() * PITCH**2 * site.size / site.envelope.width / 5
         rounds = 1 + 1.1 * stones + (2 * len(version.tasks) * stretches if stones < last - len(work.laid) else 0)
         fill = work.volume * site.size**3 / site.envelope.solid.volume
-        done, self._rounds = self._rounds / (self._rounds + rounds), self._rounds + 1
+        done = self._rounds / (self._rounds + rounds)
+        self._rounds = self._rounds + 1
         self._search.on_progress(Progress(version.tasks[0].name, done, f"{len(work.laid)} laid, fill {fill:.3f}"))
         if isinstance(stop, Iterations):
             return ITERATION * stop.limit

@@ -117,7 +117,8 @@ class Proof:
 
     def unwedged(self, friction: float) -> "Proof | None":
         """Unless the last stone makes it or others need prestress."""
-        start, apart = self.start, norm(self.centroids[:, :2] - self.centroids[-1, :2])
+        start = self.start
+        apart = norm(self.centroids[:, :2] - self.centroids[-1, :2])
         start[-1, 2] = start[self.contacts.a[self.contacts.b == len(start) - 1], 2].min() - 0.3
         found = continued(self.statics(friction), start, apart.argsort().argsort() < NEAREST)
         return None if found is None else replace(self, displacement=found)
@@ -133,7 +134,8 @@ class Proof:
         """Forces among the chosen bodies, given those that are kept at their contacts with the rest."""
         contacts, place = self.contacts, np.cumsum(near) - 1
         inner = np.flatnonzero(near[contacts.a] & near[contacts.b])
-        on_a, on_b = near[contacts.a] & ~near[contacts.b] & (contacts.a > 0), ~near[contacts.a] & near[contacts.b]
+        on_a = near[contacts.a] & ~near[contacts.b] & (contacts.a > 0)
+        on_b = ~near[contacts.a] & near[contacts.b]
         bodies = np.r_[contacts.a[on_a], contacts.b[on_b]]
         points = np.vstack([contacts.points[on_a], contacts.points[on_b]])
         own = replace(contacts[inner], a=place[contacts.a[inner]], b=place[contacts.b[inner]])

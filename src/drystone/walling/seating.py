@@ -30,10 +30,8 @@ class Seat:
         """`others` are all that lie within `roam` of its box."""
         self._stone, self._turns, self._centres, self._skin = stone, turn[None].copy(), centre[None].copy(), skin
         self._radius = float(norm(stone.forest.vertices).max())
-        self._all, self._limits = (
-            together([stone, *others]),
-            stone.posed(turn, centre).bounds + np.array([[-roam], [roam]]),
-        )
+        self._all = together([stone, *others])
+        self._limits = stone.posed(turn, centre).bounds + np.array([[-roam], [roam]])
         self._touches: Array = np.empty((0, WIDTH))
         self._pairs = np.arange(1, len(others) + 1), np.zeros(len(others), np.int64)
 

@@ -38,12 +38,14 @@ class Site:
         self.envelope, self.size, (low, high) = envelope, size, envelope.solid.bounds
         self.origin: Array = low - size * np.array([PAD, PAD, 0.0]) - size * PITCH * np.array([0.4871, 0.5137, 0.0])
         nx, ny, nz = np.ceil((self.local(high) + PAD) / PITCH).astype(int) + 1
-        vertices, triangles = self.local(envelope.solid.vertices), envelope.solid.triangles
+        vertices = self.local(envelope.solid.vertices)
+        triangles = envelope.solid.triangles
         x, y = np.meshgrid(
             *(self.origin[k] + size * PITCH * np.arange(n) for k, n in enumerate((nx, ny))), indexing="ij"
         )
         held = shapely.contains_xy(envelope.footprint.buffer(PAD * size), x, y)
-        self.form, self.height = Grid.over(held, nz, PITCH, -PAD), envelope.height / size
+        self.form = Grid.over(held, nz, PITCH, -PAD)
+        self.height = envelope.height / size
         self.ceiling = np.zeros((nx, ny), np.float32)
         self._measure(vertices, triangles, np.argwhere(held))
         self.inside: Bools = self.ceiling > 0
@@ -80,7 +82,8 @@ class Site:
     def lie(self, points: Array, centre: Array) -> Lie:
         x, y = self.across[self.cell(centre)]
         places = (points - centre)[:, :2] @ np.array([[y, x], [-x, y]])
-        tips, runs = points[[places[:, 1].argmin(), places[:, 1].argmax()]], np.zeros(2)
+        tips = points[[places[:, 1].argmin(), places[:, 1].argmax()]]
+        runs = np.zeros(2)
         tips[:, 2] = np.minimum(tips[:, 2], centre[2])
         for _ in range(6):
             runs += sampled(self.form, tips + np.outer(runs * [-1, 1], [x, y, 0]))[:, 3].clip(0)
@@ -101,13 +104,17 @@ class Site:
         scene = Scene([Solid("form", vertices, triangles)], Tolerance(1.0, 1.0))
         on_ground = (vertices[triangles, 2] < 1e-3).all(axis=1, keepdims=True)
         triangles = np.where(on_ground, -1, triangles)  # no part of the formwork, so they shrink to a far point
-        vertices, forest, values = np.vstack([vertices, [0.0, 0.0, -1e6]]), Forest.of(scene), self.form.values
+        vertices = np.vstack([vertices, [0.0, 0.0, -1e6]])
+        forest = Forest.of(scene)
+        values = self.form.values
         forest = forest._replace(triangles=triangles).refitted(vertices - scene.origin, forest.normals)
-        windings, levels = np.zeros(values.shape, np.int8), PITCH * np.arange(values.shape[1])
+        windings = np.zeros(values.shape, np.int8)
+        levels = PITCH * np.arange(values.shape[1])
         _wind(vertices / PITCH, triangles, self.form.columns, windings, self.ceiling)
         self.ceiling *= PITCH
         for start in range(0, len(held), 4096):
-            plan, rows = PITCH * held[start : start + 4096], slice(start + 1, start + 4097)
+            plan = PITCH * held[start : start + 4096]
+            rows = slice(start + 1, start + 4097)
             points = np.column_stack([plan.repeat(len(levels), axis=0), np.tile(levels, len(plan))])
             distances = point_distances(forest, 0, points - scene.origin).reshape(len(plan), -1)
             values[rows] = np.where(windings[rows] > 0, distances, -distances) + self.leeway

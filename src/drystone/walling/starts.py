@@ -48,7 +48,8 @@ class Starts:
         return Trials.of(stones, turns, centres, pushes)
 
     def _pushes(self, count: int) -> Array:
-        angles, sizes = self.random.uniform(0, 2 * np.pi, count), self.random.uniform(0, PUSH, count)
+        angles = self.random.uniform(0, 2 * np.pi, count)
+        sizes = self.random.uniform(0, PUSH, count)
         return np.column_stack([sizes * np.cos(angles), sizes * np.sin(angles), -np.ones(count)])
 
 

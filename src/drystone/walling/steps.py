@@ -63,7 +63,8 @@ def soft_step(rows: Array, count: int, pull: Pull, rounds: int, step: Array) -> 
 @inline
 def _newton(rows: Array, gaps: Array, pull: Pull, step: Array, system: Array) -> tuple[float, float]:
     """Leave the direction in the last column. Returns the slope and curvature along it, but for the contacts."""
-    mass, inertia = 1 / (pull.stride * pull.stiffness), pull.gyration / (pull.stride * pull.stiffness)
+    mass = 1 / (pull.stride * pull.stiffness)
+    inertia = pull.gyration / (pull.stride * pull.stiffness)
     masses = mass, mass, mass, inertia, inertia, inertia
     x, y, z = scaled(pull.force, 1 / pull.stiffness)
     load = x, y, z, 0.0, 0.0, 0.0
@@ -100,7 +101,8 @@ def _best_share(gaps: Array, rates: Array, slope: float, curvature: float) -> fl
         first, second = slope + share * curvature, curvature
         for k in range(len(gaps)):
             gap = min(gaps[k] + share * rates[k], 0.0)
-            first, second = first + gap * rates[k], second + (gap < 0) * rates[k] ** 2
+            first = first + gap * rates[k]
+            second = second + (gap < 0) * rates[k] ** 2
         if abs(first) <= 1e-7 * second * share or second < 1e-200:
             break
         low, high = (low, share) if first > 0 else (share, high)

@@ -37,7 +37,8 @@ class Filling:
 
     def open(self, work: Work) -> Bools:
         """The cells that may yet take a stone."""
-        site, thinnest = work.yard.site, work.yard.inventory.sides[self.stock(work), 2].min(initial=np.inf)
+        site = work.yard.site
+        thinnest = work.yard.inventory.sides[self.stock(work), 2].min(initial=np.inf)
         level = work.surface.closed[site.inside]
         found = np.zeros_like(site.inside)
         inward = site.depth(np.column_stack([PITCH * site.cells, level + min(thinnest, 1.0) / 2])) > 0.3 * thinnest
@@ -55,7 +56,9 @@ class Filling:
         return cells
 
     def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
-        random, sides, stock = starts.random, work.yard.inventory.sides, self.stock(work)
+        random = starts.random
+        sides = work.yard.inventory.sides
+        stock = self.stock(work)
         levels = work.surface.closed[*cells.T].astype(np.float64)
         weights = np.exp(-(levels - np.percentile(levels, 8)).clip(0) / 0.15) + 0.04
         chosen = random.choice(len(cells), count, p=weights / weights.sum())
@@ -67,7 +70,8 @@ class Filling:
 
     def costs(self, work: Work, trials: Trials) -> Costs:
         """Lost room leads. Large stones go first, and ends and faces before the middle, where small ones will do."""
-        volumes, site = work.yard.inventory.volumes[trials.stones] / TYPICAL, work.yard.site
+        volumes = work.yard.inventory.volumes[trials.stones] / TYPICAL
+        site = work.yard.site
         waste = (trials.growth / TYPICAL - volumes * (1 + 1.3 * trials.edge)) / volumes**0.65
         place = LOWNESS * trials.bottoms - 0.3 * np.exp(-site.from_ends[site.cell(trials.centres)] / 0.4)
         lie = (
@@ -95,7 +99,9 @@ class Pinning(Filling):
         return (work.surface.closed > 0) & bool(len(self.stock(work)))
 
     def starts(self, work: Work, cells: Ints, count: int, starts: Starts) -> Trials:
-        random, sides, stock = starts.random, work.yard.inventory.sides, self.stock(work)
+        random = starts.random
+        sides = work.yard.inventory.sides
+        stock = self.stock(work)
         cells = cells[random.integers(len(cells), size=10 * count)]
         points = np.column_stack([PITCH * cells, random.random(len(cells)) * work.surface.closed[*cells.T]])
         depths = work.yard.site.depth(points)

@@ -104,7 +104,8 @@ def slide(scenery: Scenery, pace: Pace, trials: Trials, loosest: float) -> None:
         loose = looseness(contacts, scenery.hold, scenery.across[i, j], loosest)
         if loose < loosest:
             _posed(scenery, trials, k, points, len(points))
-            trials.loose[k], trials.growth[k] = loose, growth(scenery.surface, centre, points, False)
+            trials.loose[k] = loose
+            trials.growth[k] = growth(scenery.surface, centre, points, False)
             _note_bed(trials, k, contacts)
             _note_reach(scenery, trials, k, points)
 
@@ -112,7 +113,10 @@ def slide(scenery: Scenery, pace: Pace, trials: Trials, loosest: float) -> None:
 @helper
 def _posed(scenery: Scenery, trials: Trials, k: int, arms: Array, count: int) -> float:
     """Turn the stone's first points, and return its radius."""
-    turn, points, stone, most = matrix_of(trials.turns, k), scenery.points, trials.stones[k], 0.0
+    turn = matrix_of(trials.turns, k)
+    points = scenery.points
+    stone = trials.stones[k]
+    most = 0.0
     for n in range(count):
         point = np.float64(points[stone, n, 0]), np.float64(points[stone, n, 1]), np.float64(points[stone, n, 2])
         arms[n, 0], arms[n, 1], arms[n, 2] = applied(turn, point)
@@ -194,10 +198,15 @@ def _note_bed(trials: Trials, k: int, contacts: Array) -> None:
 def _note_reach(scenery: Scenery, trials: Trials, k: int, arms: Array) -> None:
     centre, spans = row(trials.centres, k), trials.spans[k]
     i, j = cell_of(scenery.form, centre)
-    x, y, edge, right, left = scenery.across[i, j, 0], scenery.across[i, j, 1], 0.0, 0, 0
+    x = scenery.across[i, j, 0]
+    y = scenery.across[i, j, 1]
+    edge = 0.0
+    right = 0
+    left = 0
     for n in range(len(arms)):
         place = (y * arms[n, 0] - x * arms[n, 1], x * arms[n, 0] + y * arms[n, 1], arms[n, 2])
-        right, left = (n if place[1] < spans[0, 1] else right), (n if place[1] > spans[1, 1] else left)
+        right = n if place[1] < spans[0, 1] else right
+        left = n if place[1] > spans[1, 1] else left
         for axis in range(3):
             spans[0, axis], spans[1, axis] = min(spans[0, axis], place[axis]), max(spans[1, axis], place[axis])
     for n in range(FEW):
@@ -207,7 +216,8 @@ def _note_reach(scenery: Scenery, trials: Trials, k: int, arms: Array) -> None:
         trials.snug[k] += max(0.0, 1 - min(nearest(scenery.built, point), point[2]) / SNUG) / (3 * FEW)
     trials.edge[k] = edge / FEW
     for side, (n, sign) in enumerate(((right, -1.0), (left, 1.0))):
-        tip, run = along(centre, (arms[n, 0], arms[n, 1], min(arms[n, 2], 0.0)), 1.0), 0.0
+        tip = along(centre, (arms[n, 0], arms[n, 1], min(arms[n, 2], 0.0)), 1.0)
+        run = 0.0
         for _ in range(6):
             run += max(0.0, sample(scenery.form, along(tip, (x, y, 0.0), sign * run))[0])
         trials.faces[k, side] = run

@@ -52,8 +52,11 @@ class Yard:
     ) -> None:
         """`aim` is a tilt at which planned stages are to stand for as long as they easily can."""
         self.inventory, self.site, self.reserve, self.density = inventory, site, reserve, density
-        self.aim, self.friction, self.hold = aim, friction, Hold(reserve.friction, math.tan(math.radians(aim)))
-        size, smallest = site.size, min(stone.diagonal for stone in inventory.stones)
+        self.aim = aim
+        self.friction = friction
+        self.hold = Hold(reserve.friction, math.tan(math.radians(aim)))
+        size = site.size
+        smallest = min(stone.diagonal for stone in inventory.stones)
         self.tolerance = Tolerance(size, min(GAP * size, 2 * GAP * smallest))
         self.ground = ground_under([site.envelope.solid])
         self.back = Back.of(site.envelope, earth, size) if earth else None
@@ -100,10 +103,8 @@ class Work:
         held = ndimage.maximum_filter(site.inside, 9).repeat(2, axis=0).repeat(2, axis=1)
         self._built = Grid.over(held, math.ceil(2 * (site.height + 0.5) / PITCH), PITCH / 2, BAND)
         self._owners = self._built._replace(values=np.full_like(self._built.values, -1))
-        self.surface, self.proof = (
-            Surface.bare(site.ceiling),
-            Proof.of(yard.ground, yard.reserve, yard.aim, yard.tolerance),
-        )
+        self.surface = Surface.bare(site.ceiling)
+        self.proof = Proof.of(yard.ground, yard.reserve, yard.aim, yard.tolerance)
         self.laid: tuple[Laid, ...] = ()
         self.spare: Bools = np.ones(len(yard.inventory), np.bool_)
         self.bounds, self.centres, self.ends = np.empty((0, 2, 3)), np.empty((0, 3)), np.empty((0, 2, 2))
@@ -129,7 +130,9 @@ class Work:
 
     @property
     def scenery(self) -> Scenery:
-        site, inventory, fields = self.yard.site, self.yard.inventory, (self._built, self._owners)
+        site = self.yard.site
+        inventory = self.yard.inventory
+        fields = (self._built, self._owners)
         return Scenery(*fields, site.form, self.surface, site.across, inventory.points, self.yard.hold)
 
     def eased(self, degrees: float) -> "Work":
@@ -154,7 +157,9 @@ class Work:
 
     def placed(self, stone: int, seat: Seat, near: Ints, matrix: Array | None = None) -> Laid:
         """The stone where its seat has it, with its contacts."""
-        yard, (turn, centre), given = self.yard, seat.pose, self.yard.inventory.stones[stone]
+        yard = self.yard
+        (turn, centre) = seat.pose
+        given = self.yard.inventory.stones[stone]
         matrix = yard.site.matrix(turn, centre, given) if matrix is None else matrix
         body = Body(given.moved(matrix), yard.density)
         numbers = np.r_[0, 1 + near[seat.neighbours(2 * GAP)], len(self.laid) + 1]
@@ -217,9 +222,11 @@ class Work:
         self.surface.add(laid.centre, np.ascontiguousarray(arms, np.float64))
         low, high = ((laid.mesh.bounds + np.array([[-BAND], [BAND]])) * cells // 1).astype(np.int64)
         own = distances_in_cells(forest.vertices * cells - low, forest.triangles, high - low + 2) / cells
-        start, end = low.clip(0), np.maximum(np.minimum(high + 2, [*columns.shape, values.shape[1]]), low.clip(0))
+        start = low.clip(0)
+        end = np.maximum(np.minimum(high + 2, [*columns.shape, values.shape[1]]), low.clip(0))
         own = own[tuple(map(slice, start - low, end - low))]
-        rows, levels = columns[start[0] : end[0], start[1] : end[1]], slice(start[2], end[2])
+        rows = columns[start[0] : end[0], start[1] : end[1]]
+        levels = slice(start[2], end[2])
         here, own = (rows[rows > 0], levels), own[rows > 0]
         self._owners.values[here] = np.where(own < values[here], len(self.laid), self._owners.values[here])
         values[here] = np.minimum(values[here], own)
@@ -230,9 +237,13 @@ class Work:
 
     def _pressed_by(self, proof: Proof) -> _Pressed | None:
         """The earth around a new stone is raised to its top, with the surcharge on it."""
-        back, stone, near = self.yard.back, proof.bodies[-1].solid, proof.around(SPREAD[-1])
+        back = self.yard.back
+        stone = proof.bodies[-1].solid
+        near = proof.around(SPREAD[-1])
         assert back
-        owners, gaps, levels = self._pressed.owners.copy(), self._pressed.gaps.copy(), self._pressed.levels.copy()
+        owners = self._pressed.owners.copy()
+        gaps = self._pressed.gaps.copy()
+        levels = self._pressed.levels.copy()
         patches, own = back.nearer(stone, gaps)
         free = near[owners[patches]] | (owners[patches] < 0)
         patches, own = patches[free], own[free]

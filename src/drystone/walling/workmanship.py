@@ -31,7 +31,8 @@ class Shortfall(NamedTuple):
 def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
     yard, craft, roles, size = work.yard, mason.craft, work.roles, work.yard.site.size
     faces, extents = (np.array([getattr(own.lie, key) for own in work.laid]) for key in ("faces", "extents"))
-    volumes, face = yard.inventory.volumes[[own.stone for own in work.laid]], faces.min(axis=1) < FACE
+    volumes = yard.inventory.volumes[[own.stone for own in work.laid]]
+    face = faces.min(axis=1) < FACE
     raised = np.array([-1 not in own.supports for own in work.laid])
     if mason.leaves == 1:
         narrow = f"most stones are under {0.8 * mason.width * size:.3g} m long"
@@ -75,7 +76,9 @@ def rules_kept(work: Work, mason: Mason) -> Iterator[Rule]:
 
 def shortfall(work: Work) -> Shortfall | None:
     """None where the wall is within a stone's thickness of its top."""
-    site, surface, sides = work.yard.site, work.surface, work.yard.inventory.sides[[own.stone for own in work.laid]]
+    site = work.yard.site
+    surface = work.surface
+    sides = work.yard.inventory.sides[[own.stone for own in work.laid]]
     ridge = site.inside & (site.ceiling > site.crest - PITCH)
     if np.median((site.ceiling - surface.closed)[ridge]) < np.median(sides[:, 2]):
         return None
@@ -85,7 +88,8 @@ def shortfall(work: Work) -> Shortfall | None:
     lengths, _, thicknesses = (
         site.size * np.percentile(sides, [25, 75], axis=0).clip(0, max(widest, PITCH))
     ).T.tolist()
-    count, mass = max(1, round(needed * len(sides) / work.volume)), needed * site.size**3 * work.yard.density
+    count = max(1, round(needed * len(sides) / work.volume))
+    mass = needed * site.size**3 * work.yard.density
     return Shortfall(reached * site.size, mass, count, (lengths[0], lengths[1]), (thicknesses[0], thicknesses[1]))
 
 

@@ -46,12 +46,10 @@ def _data(value: Any) -> Any:
 
 class _Reader:
     def __init__(self, path: Path) -> None:
-        self._path, self.meshes, self.interfaces, self.skipped = (
-            path,
-            list[RawMesh](),
-            list[Interface](),
-            list[tuple[str, str]](),
-        )
+        self._path = path
+        self.meshes = list[RawMesh]()
+        self.interfaces = list[Interface]()
+        self.skipped = list[tuple[str, str]]()
 
     def visit(self, value: Any, depth: int) -> None:
         require_within(self._path, "levels of nesting", depth)
@@ -83,7 +81,8 @@ class _Reader:
                 self.visit(own, depth + 1)
 
     def _assembly(self, graph: dict[str, Any], blocks: Mapping[str, Any]) -> None:
-        defaults, places = graph.get("default_node_attributes", graph.get("dna", {})), {}
+        defaults = graph.get("default_node_attributes", graph.get("dna", {}))
+        places = {}
         for key, given in graph["node"].items():
             node = {**defaults, **given}
             mesh = _mesh(node.get("block") or blocks.get(key)) or RawMesh.refused(
@@ -95,7 +94,8 @@ class _Reader:
         for one, edges in graph["edge"].items():
             for other, edge in edges.items():
                 for own in map(_data, edge.get("interfaces") or filter(None, [edge.get("interface")])):
-                    axes, points = _data(own["frame"]), np.array([_data(point) for point in own["points"]], np.float64)
+                    axes = _data(own["frame"])
+                    points = np.array([_data(point) for point in own["points"]], np.float64)
                     normal = unit(cross(*(np.array(_data(axes[axis]), np.float64) for axis in ("xaxis", "yaxis"))))
                     self.interfaces.append(
                         Interface(places[one], places[other], points.reshape(-1, 3), normal.reshape(3))
@@ -109,7 +109,8 @@ class _Reader:
             self._model(child, elements, matrix, depth + 1)
 
     def _element(self, element: dict[str, Any], matrix: Array) -> None:
-        data, name = _data(element), str(_data(element).get("name") or element.get("name") or "")
+        data = _data(element)
+        name = str(_data(element).get("name") or element.get("name") or "")
         if not str(element.get("dtype")).endswith("/Group"):
             mesh = _mesh(data.get("geometry") or data.get("shape")) or RawMesh.refused(
                 name, "it has no mesh", "Make it a Block from a mesh"
@@ -141,7 +142,8 @@ def _mesh(value: Any) -> RawMesh | None:
     elif "vertices" in data and "faces" in data:
         points, faces = [_data(own) for own in data["vertices"]], data["faces"]
     elif "xsize" in data and "frame" in data:
-        half, frame = np.array([data[f"{axis}size"] for axis in "xyz"], np.float64) / 2, _data(data["frame"])
+        half = np.array([data[f"{axis}size"] for axis in "xyz"], np.float64) / 2
+        frame = _data(data["frame"])
         x, y = (np.array(_data(frame[axis]), np.float64) for axis in ("xaxis", "yaxis"))
         box = Solid.box(name, -half, half)
         return RawMesh(name, box.vertices, box.triangles).moved(
@@ -199,14 +201,14 @@ def _interfaces(exhibit: Exhibit) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """Forces are in newtons. An interface can have no hole, so a patch with one is left out."""
     if not (stability := exhibit.stability) or not len(contacts := stability.contacts):
         return
-    axes, names, order = frames(contacts.normals), stability.assembly.names, contacts.patch.argsort(kind="stable")
+    axes = frames(contacts.normals)
+    names = stability.assembly.names
+    order = contacts.patch.argsort(kind="stable")
     forces = None if stability.forces is None else np.einsum("kij,kj->ki", axes, stability.forces).tolist()
-    points, tangents, areas, rings = (
-        contacts.points.tolist(),
-        axes[:, 1:].tolist(),
-        contacts.areas.tolist(),
-        contacts.ring.tolist(),
-    )
+    points = contacts.points.tolist()
+    tangents = axes[:, 1:].tolist()
+    areas = contacts.areas.tolist()
+    rings = contacts.ring.tolist()
     for _, own in groupby(order.tolist(), contacts.patch.tolist().__getitem__):
         if len(rows := list(own)) > 2 and not rings[rows[-1]]:
             frame = {"point": points[rows[0]], "xaxis": tangents[rows[0]][0], "yaxis": tangents[rows[0]][1]}

@@ -78,7 +78,8 @@ def _meshes(entity: Any) -> list[RawMesh]:
 
 
 def _mesh(points: list[Any], faces: list[list[int]]) -> RawMesh:
-    vertices, faces = np.array(points, np.float64).reshape(-1, 3), [list(dict.fromkeys(face)) for face in faces]
+    vertices = np.array(points, np.float64).reshape(-1, 3)
+    faces = [list(dict.fromkeys(face)) for face in faces]
     if not (faces := [face for face in faces if len(face) > 2]):
         return RawMesh.refused("", "it has no faces", "Delete it")
     return RawMesh("", vertices, triangulate(vertices, faces)[0])

@@ -41,7 +41,10 @@ class _Reader:
             require_promised(path, "bytes", max(whole, 20 + length), len(data))
             data, self._chunk = data[20 : 20 + length], data[28 + length : whole]
         self._path, self._tree, self._buffer = path, json.loads(bytes(data)), cache(self._bytes)
-        self._skipped, self._largest, self._scale, self._triangles = list[tuple[str, str]](), 0.0, 1.0, 0
+        self._skipped = list[tuple[str, str]]()
+        self._largest = 0.0
+        self._scale = 1.0
+        self._triangles = 0
 
     def read(self) -> RawFile:
         tree = self._tree
@@ -101,12 +104,11 @@ class _Reader:
             raise InputError(
                 "it is sparse or empty", "Export the file as plain meshes", file=self._path, item=f"accessor {index}"
             )
-        view, kind, count = (
-            self._tree["bufferViews"][accessor["bufferView"]],
-            np.dtype(_TYPES[accessor["componentType"]]),
-            accessor["count"],
-        )
-        data, stride = self._buffer(view["buffer"]), view.get("byteStride") or width * kind.itemsize
+        view = self._tree["bufferViews"][accessor["bufferView"]]
+        kind = np.dtype(_TYPES[accessor["componentType"]])
+        count = accessor["count"]
+        data = self._buffer(view["buffer"])
+        stride = view.get("byteStride") or width * kind.itemsize
         start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         require_promised(self._path, "bytes", start + max(stride, 1) * (count - 1) + width * kind.itemsize, len(data))
         numbers: Objects = np.ndarray((count, width), kind, data, start, (stride, kind.itemsize))
@@ -117,7 +119,8 @@ class _Reader:
             return self._chunk
         if address.startswith("data:"):
             return base64.b64decode(address.partition(",")[2])
-        name, folder = unquote(address).replace("\\", "/"), self._path.parent.resolve()
+        name = unquote(address).replace("\\", "/")
+        folder = self._path.parent.resolve()
         plain = ":" not in name and not name.startswith("/") and ".." not in name.split("/")  # before any lookup
         if not plain or not (beside := (folder / name).resolve()).is_relative_to(folder):
             problem = f"it refers to '{address[:80]}', which is outside its own folder"
@@ -153,7 +156,9 @@ def glb_bytes(exhibit: Exhibit) -> bytes:
     low, high = exhibit.bounds
     origin = low.round() if np.abs(low).max() > FAR * np.ptp(exhibit.bounds, axis=0).max() else 0 * high
     tree: dict[str, list[Any]] = {key: [] for key in ("nodes", "meshes", "accessors", "bufferViews", "materials")}
-    layers, paints, chunks = dict[str, list[int]](), dict[tuple[tuple[int, ...], float], int](), list[bytes]()
+    layers = dict[str, list[int]]()
+    paints = dict[tuple[tuple[int, ...], float], int]()
+    chunks = list[bytes]()
 
     def accessor(numbers: Objects, **fields: Any) -> int:
         start = tree["bufferViews"][-1]["byteOffset"] + len(chunks[-1]) if chunks else 0
@@ -165,7 +170,8 @@ def glb_bytes(exhibit: Exhibit) -> bytes:
     def add(
         name: str, layer: str, points: Array, corners: Ints, colour: tuple[int, ...], marks: dict[str, Any]
     ) -> None:
-        middle, alpha = points.mean(axis=0), {"holder": 0.0, "drawing": 0.6}.get(marks["role"], 1.0)
+        middle = points.mean(axis=0)
+        alpha = {"holder": 0.0, "drawing": 0.6}.get(marks["role"], 1.0)
         own = ((points - middle) @ _Y_UP).astype("<f4")
         place = accessor(
             own, type="VEC3", componentType=5126, min=own.min(axis=0).tolist(), max=own.max(axis=0).tolist()
@@ -193,10 +199,8 @@ def glb_bytes(exhibit: Exhibit) -> bytes:
         )
     roots = list(range(len(tree["nodes"]), len(tree["nodes"]) + len(layers)))
     tree["nodes"] += [{"name": layer, "children": nodes} for layer, nodes in layers.items()]
-    asset, data = (
-        {"version": "2.0", "generator": MARK, "extras": {MARK: exhibit.marks | {"origin": origin.tolist()}}},
-        b"".join(chunks),
-    )
+    asset = {"version": "2.0", "generator": MARK, "extras": {MARK: exhibit.marks | {"origin": origin.tolist()}}}
+    data = b"".join(chunks)
     text = json.dumps(
         {"asset": asset, "scene": 0, "scenes": [{"nodes": roots}], "buffers": [{"byteLength": len(data)}], **tree}
     ).encode()

@@ -18,7 +18,10 @@ def read_ifc(path: Path) -> RawFile:
         raise InputError("IFC needs ifcopenshell", "Install drystone's `ifc` extra", file=path) from None
     if "END-ISO-10303-21" not in (text := read_text(path))[-1000:]:
         raise InputError("it does not end as an IFC file does", "It may be cut short: export it again", file=path)
-    file, settings, meshes, skipped = ifcopenshell.file.from_string(text), geom.settings(), [], []
+    file = ifcopenshell.file.from_string(text)
+    settings = geom.settings()
+    meshes = []
+    skipped = []
     settings.set("use-world-coords", True)
     require_within(path, "bodies", len(products := sorted(file.by_type("IfcProduct"), key=lambda own: own.id())))
     for product in (own for own in products if own.Representation):

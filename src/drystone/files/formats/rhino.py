@@ -39,7 +39,9 @@ def read_3dm(path: Path) -> RawFile:
 
 class _Reader:
     def __init__(self, path: Path, file: Any) -> None:
-        self._path, self._file, self._objects = path, file, {own.Attributes.Id: own for own in file.Objects}
+        self._path = path
+        self._file = file
+        self._objects = {own.Attributes.Id: own for own in file.Objects}
         shown = {layer.FullPath: layer.Visible for layer in file.Layers}
         self._layers = {
             name: any(not on for own, on in shown.items() if f"{name}::".startswith(f"{own}::")) for name in shown
@@ -50,10 +52,8 @@ class _Reader:
     def read(self) -> RawFile:
         file, unit = self._file, self._file.Settings.ModelUnitSystem.name
         placed = self._part(own for own in self._objects.values() if not own.Attributes.IsInstanceDefinitionObject)
-        meshes, marks = (
-            flattened(self._path, placed, self._definition),
-            dict(file.Strings[k] for k in range(len(file.Strings))),
-        )
+        meshes = flattened(self._path, placed, self._definition)
+        marks = dict(file.Strings[k] for k in range(len(file.Strings)))
         notes = [f"{self._path.name} is in {unit}, which are not known: give --units."] * (
             unit not in (*_METRES, "None", "Unset")
         )
@@ -84,7 +84,8 @@ class _Reader:
         meshes, uses = [], []
         for own in objects:
             shape, attributes = own.Geometry, own.Attributes
-            layer, name = self._names.get(attributes.LayerIndex, ""), attributes.Name or ""
+            layer = self._names.get(attributes.LayerIndex, "")
+            name = attributes.Name or ""
             hidden = self._layers.get(layer, False) or not attributes.Visible
             if isinstance(shape, rhino3dm.InstanceReference):
                 matrix = np.array([[getattr(shape.Xform, f"M{i}{j}") for j in range(4)] for i in range(4)])
@@ -135,7 +136,9 @@ def _points(points: Iterable[Any]) -> Array:
 
 def _flat(brep: Any) -> RawMesh | None:
     """None unless every face is flat and every edge a polyline."""
-    edges, points, triangles = [_polyline(own) for own in brep.Edges], list[Array](), list[Ints]()
+    edges = [_polyline(own) for own in brep.Edges]
+    points = list[Array]()
+    triangles = list[Ints]()
     if any(own is None for own in edges) or not all(face.IsPlanar(1e-6) for face in brep.Faces):
         return None
     for face in brep.Faces:
@@ -171,35 +174,41 @@ def _polyline(edge: Any) -> Array | None:
 def rhino_bytes(exhibit: Exhibit) -> bytes:
     """In metres and double precision, at the model's own position. The same result gives the same bytes."""
     file, layers, numbers = rhino3dm.File3dm(), dict[str, int](), count(1)
-    file.Revision, file.Settings.ModelUnitSystem, file.Strings[MARK] = (
-        1,
-        rhino3dm.UnitSystem.Meters,
-        json.dumps(exhibit.marks),
-    )
+    file.Revision = 1
+    file.Settings.ModelUnitSystem = rhino3dm.UnitSystem.Meters
+    file.Strings[MARK] = json.dumps(exhibit.marks)
 
     def attributes(name: str, layer: str, colour: Colour, shown: bool = True) -> Any:
         if layer not in layers:
             new = rhino3dm.Layer()
-            new.Name, new.Color, new.Id, new.Visible = layer, (*colour, 255), uuid.UUID(int=next(numbers)), shown
+            new.Name = layer
+            new.Color = (*colour, 255)
+            new.Id = uuid.UUID(int=next(numbers))
+            new.Visible = shown
             layers[layer] = file.Layers.Add(new)
         own = rhino3dm.ObjectAttributes()
-        own.Name, own.LayerIndex, own.Id = name, layers[layer], uuid.UUID(int=next(numbers))
+        own.Name = name
+        own.LayerIndex = layers[layer]
+        own.Id = uuid.UUID(int=next(numbers))
         return own
 
     for item in exhibit.items:
-        mesh, own = rhino3dm.Mesh(), attributes(item.mesh.name, item.layer, item.colour, item.role != "holder")
+        mesh = rhino3dm.Mesh()
+        own = attributes(item.mesh.name, item.layer, item.colour, item.role != "holder")
         vertices, faces = mesh.Vertices, mesh.Faces
         vertices.UseDoublePrecisionVertices = True
         for point in item.mesh.vertices.tolist():
             vertices.AddPoint3d(*point)
         for corners in item.mesh.triangles.tolist():
             faces.AddFace(*corners)
-        own.ObjectColor, own.ColorSource = (*item.colour, 255), rhino3dm.ObjectColorSource.ColorFromObject
+        own.ObjectColor = (*item.colour, 255)
+        own.ColorSource = rhino3dm.ObjectColorSource.ColorFromObject
         own.SetUserString(MARK, json.dumps(item.marks))
         file.Objects.AddMesh(mesh, own)
     for strokes in exhibit.drawn:
         shared = attributes("", strokes.layer, strokes.colour)
         for k, line in enumerate(strokes.paths):
-            shared.Name, shared.Id = strokes.names[k] if strokes.names else "", uuid.UUID(int=next(numbers))
+            shared.Name = strokes.names[k] if strokes.names else ""
+            shared.Id = uuid.UUID(int=next(numbers))
             file.Objects.AddPolyline([rhino3dm.Point3d(*own) for own in line.tolist()], shared)
     return base64.b64decode(file.Encode())

@@ -67,7 +67,8 @@ def read_ply(path: Path) -> RawFile:
     if isinstance(columns, dict):  # the faces as written: trimesh would fan them, and fill in a concave one
         faces = columns.get("vertex_indices", columns.get("vertex_index", faces))
     mesh = _mesh(path, "", loaded.get("vertices"), faces)
-    held, promised = 0 if faces is None else len(faces), elements.get("face", {}).get("length", 0)
+    held = 0 if faces is None else len(faces)
+    promised = elements.get("face", {}).get("length", 0)
     if held < promised:
         raise InputError(f"its header promises {promised} faces, but it holds {held}", _AGAIN, file=path)
     single = "f4" in str(elements.get("vertex", {}).get("properties", {}).get("x"))

@@ -22,7 +22,9 @@ class Journal:
     """A run is known by all that it depends on, so one whose inputs have changed is made again."""
 
     def __init__(self, folder: Path | None, trial: Trial) -> None:
-        self._path, self._runs, digest = folder and folder / NAME, dict[str, RunRecord](), hashlib.sha256()
+        self._path = folder and folder / NAME
+        self._runs = dict[str, RunRecord]()
+        digest = hashlib.sha256()
         for part in _content((__version__, trial)):
             digest.update(part)
         self._trial = digest.hexdigest()

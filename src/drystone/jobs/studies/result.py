@@ -46,12 +46,12 @@ class StudyResult(Result):
         return Table("Runs", ["run", *self.runs[0].values, "verdict", *names, "sample seed", "problem"], rows)
 
     def summary(self) -> Summary:
-        total, share, facts = len(self.runs), self.share_standing, list[tuple[str, str]]()
+        total = len(self.runs)
+        share = self.share_standing
+        facts = list[tuple[str, str]]()
         if share is not None:
-            middle, half = (
-                (share + Z**2 / (2 * total)),
-                Z * math.sqrt(share * (1 - share) / total + (Z / (2 * total)) ** 2),
-            )
+            middle = share + Z**2 / (2 * total)
+            half = Z * math.sqrt(share * (1 - share) / total + (Z / (2 * total)) ** 2)
             low, high = ((middle + side * half) / (1 + Z**2 / total) for side in (-1, 1))
             verdicts = Counter(run.verdict or "refused" for run in self.runs).most_common()
             facts.append(("Verdicts", ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts)))

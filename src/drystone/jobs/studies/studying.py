@@ -46,7 +46,8 @@ def study(
     if given.get("job") and not isinstance(given["job"], Job):
         given["job"] = read_job(given["job"])
     trial = Trial(job, tuple(list(own) if isinstance(own, Iterator) else own for own in inputs), given)
-    wanted, kept = cases(vary, samples, seed), Journal(None if journal is None else Path(journal), trial)
+    wanted = cases(vary, samples, seed)
+    kept = Journal(None if journal is None else Path(journal), trial)
     for case in wanted[::samples]:
         trial.require_known(case)
     left = [case for case in wanted if not kept.get(case)]

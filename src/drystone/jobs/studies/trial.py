@@ -64,7 +64,9 @@ class Trial:
 
     def result(self, case: Case) -> Single:
         """The whole result of one run, with its evidence."""
-        options, (first, *rest), random = {**self.options, **case.values}, self.inputs, np.random.default_rng(case.seed)
+        options = {**self.options, **case.values}
+        (first, *rest) = self.inputs
+        random = np.random.default_rng(case.seed)
         if (job := options.get("job")) and ("thickness" in options or "scan_noise" in options):
             options["job"] = replace(job, margins=replace(job.margins, safety_factor=False))  # it is of the exact shape
         if "thickness" in options:

@@ -31,7 +31,8 @@ def locally(
 def _until_broken(
     call: Callable[[_Given], _Found], given: Sequence[_Given], waiting: deque[int], workers: int, suspects: list[int]
 ) -> Iterator[tuple[int, _Found]]:
-    pool, running = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")), dict[Future[_Found], int]()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    running = dict[Future[_Found], int]()
     with ExitStack() as stack:
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         if pool.submit(int).exception():

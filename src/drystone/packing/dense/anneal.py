@@ -39,7 +39,9 @@ class Annealer:
         while (done := progress()) < 1:
             cooled = span[0] + done * (span[1] - span[0])
             if int(cooled * STAGES) > stage:
-                heat, steps, stage = self.heat(cooled), 300 if stage < 0 else 40, int(cooled * STAGES)
+                heat = self.heat(cooled)
+                steps = 300 if stage < 0 else 40
+                stage = int(cooled * STAGES)
                 self.press(poses, heat, steps)
             elif changes > WHOLE * len(self.lot.loose(poses)):
                 self.press(poses, heat, 25)

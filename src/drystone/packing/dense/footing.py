@@ -36,9 +36,12 @@ def footing(proxies: Proxies, poses: Poses, margins: Margins, loose: Bools, ston
 @helper
 def unsupported(contacts: Array, radius: float, friction: float) -> float:
     """The share of a body's weight that its contacts cannot bear: non-negative least squares, one force at a time."""
-    edges, forces, left = np.empty((len(SIDES) * len(contacts), 6)), np.zeros(len(SIDES) * len(contacts)), np.zeros(6)
+    edges = np.empty((len(SIDES) * len(contacts), 6))
+    forces = np.zeros(len(SIDES) * len(contacts))
+    left = np.zeros(6)
     for k in range(len(contacts)):
-        arm, normal = scaled(row(contacts[:, 1:], k), 2 / radius), row(contacts[:, 4:], k)
+        arm = scaled(row(contacts[:, 1:], k), 2 / radius)
+        normal = row(contacts[:, 4:], k)
         axes = pyramid_axes(normal, friction)
         for side in range(len(SIDES)):
             edge = pyramid_edge(normal, axes, side)
@@ -49,7 +52,8 @@ def unsupported(contacts: Array, radius: float, friction: float) -> float:
         for k in range(len(forces)):
             pull, square = -0.003 * forces[k], 0.003  # a small cost of force, so that a wedge does not count
             for axis in range(6):
-                pull, square = pull + edges[k, axis] * left[axis], square + edges[k, axis] ** 2
+                pull = pull + edges[k, axis] * left[axis]
+                square = square + edges[k, axis] ** 2
             change = max(-forces[k], 1.5 * pull / square)
             forces[k] += change
             for axis in range(6):
@@ -60,7 +64,9 @@ def unsupported(contacts: Array, radius: float, friction: float) -> float:
 @hot
 def barred(proxies: Proxies, poses: Poses, margins: Margins, stone: int) -> float:
     """The depth to which a stone sinks into the others on its best way out. It is left somewhere along one."""
-    start, none, least = row(poses.centres, stone), Margins(0.0, 0.0, margins.pairs, margins.more), math.inf
+    start = row(poses.centres, stone)
+    none = Margins(0.0, 0.0, margins.pairs, margins.more)
+    least = math.inf
     for way in range(len(WAYS_OUT)):
         deepest = 0.0
         for run in RUNS:

@@ -36,7 +36,9 @@ def fit(proxies: Proxies, poses: Poses, press: Press, body: int, turns: Array, c
         close = length(minus(row(poses.centres, other), middle)) < proxies.radii[other] + 0.85 * reach
         count += close and poses.present[other] and other != body
     planes = np.zeros((CELLS**3, 4), np.float32)
-    nodes, points, size = proxies.nodes, np.empty((proxies.spans[body, 1] - proxies.spans[body, 0], 3), np.float32), 0
+    nodes = proxies.nodes
+    points = np.empty((proxies.spans[body, 1] - proxies.spans[body, 0], 3), np.float32)
+    size = 0
     for node in range(proxies.spans[body, 0], proxies.spans[body, 1]):
         points[size, 0], points[size, 1], points[size, 2] = point_of(nodes, node)
         size += nodes[node, 4] == 1
@@ -80,14 +82,13 @@ def _seated(
             cell = np.uint64((i * CELLS + j) * CELLS + m)
             if planes[cell, 3] == 0:
                 _survey(proxies, poses, press, hole, cell, along(low, (i + 0.5, j + 0.5, m + 0.5), pitch))
-            depths[count], sunk[count, 0], sunk[count, 1] = (
-                -planes[cell, 3] - dot(point_of(planes, cell), point),
-                node,
-                cell,
-            )
+            depths[count] = -planes[cell, 3] - dot(point_of(planes, cell), point)
+            sunk[count, 0] = node
+            sunk[count, 1] = cell
             count += depths[count] > 0
         for n in range(count):
-            arm, normal = applied(turn, point_of(points, sunk[n, 0])), point_of(planes, sunk[n, 1])
+            arm = applied(turn, point_of(points, sunk[n, 0]))
+            normal = point_of(planes, sunk[n, 1])
             value += depths[n] ** 2
             stiffen(block, 0, normal, arm)
             push(force, 0, normal, cross(arm, normal), 2 * depths[n])

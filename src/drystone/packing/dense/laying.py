@@ -50,7 +50,8 @@ class Layer:
         lot, lowest = self.lot, _lowest(poses, self.lot.loose(poses))
         starts = ((a, self._mover.turned(poses, heat, a) if k else poses) for a in lowest for k in range(1 + TURNS))
         if not self._lay_best(poses, starts, math.inf):
-            drops, stone = list(filter(None, islice(self._drops(poses, lowest[0]), DROPS))), lowest[0]
+            drops = list(filter(None, islice(self._drops(poses, lowest[0]), DROPS)))
+            stone = lowest[0]
             if not any(self._laid(poses, stone, own) for own in sorted(drops, key=lambda own: own.centres[stone, 2])):
                 poses.present[stone] = lot.movable[stone] = False
         for stone in lot.loose(poses).tolist():
@@ -80,7 +81,9 @@ class Layer:
 
     def _fallen(self, poses: Poses, stone: int, steps: int) -> Poses | None:
         """Where it comes to rest on the stones that are laid, unless it could not have got there."""
-        lot, alone, press = self.lot, self.lot.without_loose(poses, stone), self.lot.press(0.0, 0.003, 0.02)
+        lot = self.lot
+        alone = self.lot.without_loose(poses, stone)
+        press = self.lot.press(0.0, 0.003, 0.02)
         relax(lot.grades.middling, alone, press, np.array([stone]), 10, math.inf)
         if not fall(lot.grades.middling, alone, press, stone, lot.grip or 0.0, steps):
             return None

@@ -40,7 +40,8 @@ class _Moment(NamedTuple):
 
 def plan(lot: Lot, poses: Poses, release: Releaser, friction: float, search: Search) -> Load:
     """The first pass always ends. After Ctrl-C it goes on without rearranging."""
-    random, taking_part = np.random.default_rng([search.seed, 1]), lot.movable.copy()
+    random = np.random.default_rng([search.seed, 1])
+    taking_part = lot.movable.copy()
     with ThreadPoolExecutor(search.workers) as pool:
         passes = _Passes(lot, Annealer(lot, search.seed, pool, search.workers), release, friction, search)
         passes.rearrange(poses, OPENING, (0.0, 1.0))
@@ -79,7 +80,9 @@ class _Passes:
     def finish(self, history: list[_Moment]) -> None:
         """Go on from the last moment, until there is a pile or it cannot be the best."""
         lot, waited = self._lot, 0
-        layer, poses, lot.movable[:] = history[-1].layer.copy(), history[-1].poses.copy(), history[-1].movable
+        layer = history[-1].layer.copy()
+        poses = history[-1].poses.copy()
+        lot.movable[:] = history[-1].movable
         stuck = lot.loose(poses).tolist() if len(history) == 1 else []
         while not (self.best and self.over):
             waited = 0 if self._lay(layer, poses, stuck, waited >= PATIENCE or self._hurried) else waited + 1

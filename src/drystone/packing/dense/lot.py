@@ -106,7 +106,9 @@ class Lot:
     def poses(self, matrices: Mapping[int, Array]) -> Poses:
         """With the lid on the highest stone."""
         count = len(self.grades.rough.radii)
-        turns, centres, present = np.tile(np.eye(3), (count, 1, 1)), np.zeros((count, 3)), np.arange(count) >= len(self)
+        turns = np.tile(np.eye(3), (count, 1, 1))
+        centres = np.zeros((count, 3))
+        present = np.arange(count) >= len(self)
         for i, matrix in matrices.items():
             turns[i], present[i] = matrix[:3, :3] @ self.axes[i].T, True
             centres[i] = (matrix[:3, :3] @ self.stones[i].centroid + matrix[:3, 3] - self.origin) / self.size

@@ -56,7 +56,8 @@ class Mover:
         laid, spare = self.lot.loose(poses), self.lot.spare(poses)
         kinds = FILLING if self.lot.full(poses) else SHARES
         for _ in range(PATIENCE):
-            kind, trial = list(kinds)[self._pick(np.array(list(kinds.values())))] if len(laid) else "add", poses.copy()
+            kind = list(kinds)[self._pick(np.array(list(kinds.values())))] if len(laid) else "add"
+            trial = poses.copy()
             trial.shares[:] += fines
             recent = self._recent[kind]
             bar = sorted(recent)[int(PROMISING * len(recent))] if recent else math.inf
@@ -77,10 +78,13 @@ class Mover:
 
     def alone(self, poses: Poses, a: int) -> Poses | None:
         """The stone by itself in the container, if some pose of it fits."""
-        lot, proxies, press = self.lot, self.lot.grades.middling, self.lot.press(0.0, 2e-3, 0.05)
+        lot = self.lot
+        proxies = self.lot.grades.middling
+        press = self.lot.press(0.0, 2e-3, 0.05)
         for _ in range(40 if lot.spins and proxies.radii[a] < norm(lot.room) else 0):
             trial = poses.copy()
-            trial.present[: len(lot)], trial.room[2] = False, min(lot.room[2], 2.1 * proxies.radii[a])
+            trial.present[: len(lot)] = False
+            trial.room[2] = min(lot.room[2], 2.1 * proxies.radii[a])
             self._into_void(trial, Heat(proxies, press, 1.0, 0.0, 0.0), a)
             if relax(proxies, trial, press, np.array([a]), 60, math.inf) < 1e-7:
                 return trial
@@ -102,7 +106,8 @@ class Mover:
         before += float(fines[:count][near].sum())
         ceiling = before + worth + heat.temperature * self.random.exponential()
         after = relax(heat.proxies, trial, heat.press, np.flatnonzero(near & trial.present[:count]), STEPS, ceiling)
-        own, fines = np.flatnonzero(near & trial.present[:count]), np.zeros_like(fines)
+        own = np.flatnonzero(near & trial.present[:count])
+        fines = np.zeros_like(fines)
         for part in np.array_split(own[norm(trial.centres[own] - places[-1]).argsort()], 4) if heat.fine else ():
             if after < ceiling:
                 fines[part] = heat.fine * self.lot.footing(trial, heat.press, part)
@@ -115,7 +120,8 @@ class Mover:
             return [], 0.0
         a = self._pressed(trial, laid)
         a, b = sorted((a, self._like(a, laid[laid != a])), key=lambda i: -self.lot.volumes[i])
-        hole, before = (trial.turns[a].copy(), trial.centres[a].copy()), trial.shares[a] + trial.shares[b]
+        hole = (trial.turns[a].copy(), trial.centres[a].copy())
+        before = trial.shares[a] + trial.shares[b]
         trial.present[b] = False
         cost = self._fitted(trial, heat, a, self._turns(a, trial.turns[b]), trial.centres[b]) - before
         trial.present[b] = True
@@ -126,7 +132,8 @@ class Mover:
     def _turn(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
         a = self._pressed(trial, laid)
         turns = self._turns(a, trial.turns[a])
-        before, turns = trial.shares[a], turns[(turns * trial.turns[a]).sum(axis=(1, 2)) < 2.5]
+        before = trial.shares[a]
+        turns = turns[(turns * trial.turns[a]).sum(axis=(1, 2)) < 2.5]
         return ([a], self._fitted(trial, heat, a, turns, trial.centres[a]) - before) if len(turns) else ([], 0.0)
 
     def _tuck(self, trial: Poses, heat: Heat, laid: Ints, spare: Ints, bar: float) -> tuple[list[int], float]:
@@ -160,7 +167,8 @@ class Mover:
     def _into_void(self, trial: Poses, heat: Heat, a: int) -> float:
         points = self.random.random((200, 3)) * trial.room
         room = roominess(heat.proxies, trial, heat.press.margins, np.flatnonzero(trial.present), points)
-        turns, trial.present[a] = self._turns(a, self._wild[self.random.integers(len(self._wild))]), True
+        turns = self._turns(a, self._wild[self.random.integers(len(self._wild))])
+        trial.present[a] = True
         return self._fitted(trial, heat, a, turns, points[room.argmax()])
 
     def _fitted(self, trial: Poses, heat: Heat, a: int, turns: Array, centre: Array) -> float:

@@ -81,11 +81,9 @@ def point_of(points: Floats, k: Any) -> Vector:
 def _into_cells(turns: Array, centres: Array, frames: Array, a: int, b: int) -> tuple[Matrix, Vector]:
     """The map from one body's axes to the cells of another's grid."""
     one, other, cells = matrix_of(turns, a), matrix_of(turns, b), frames[b, 3]
-    x, y, z = (
-        _undone(one, (other[0][0], other[1][0], other[2][0])),
-        _undone(one, (other[0][1], other[1][1], other[2][1])),
-        _undone(one, (other[0][2], other[1][2], other[2][2])),
-    )
+    x = _undone(one, (other[0][0], other[1][0], other[2][0]))
+    y = _undone(one, (other[0][1], other[1][1], other[2][1]))
+    z = _undone(one, (other[0][2], other[1][2], other[2][2]))
     shift = minus(_undone(other, minus(row(centres, a), row(centres, b))), row(frames, b))
     return (scaled(x, cells), scaled(y, cells), scaled(z, cells)), scaled(shift, cells)
 
@@ -168,24 +166,31 @@ def _close_points(proxies: Proxies, poses: Poses, a: int, b: int, reach: float, 
     The tree is walked a level at a time and without branches, so that many look-ups are under way at once.
     """
     values, grids, frames, nodes, spans, _ = proxies
-    turns, centres, room = poses.turns, poses.centres, (poses.room[0], poses.room[1], poses.room[2])
+    turns = poses.turns
+    centres = poses.centres
+    room = (poses.room[0], poses.room[1], poses.room[2])
     grid, cells = (grids[b, 0], grids[b, 1], grids[b, 2], grids[b, 3]), frames[b, 3]
     turn, shift = (matrix_of(turns, a), row(centres, a)) if b == WALLS else _into_cells(turns, centres, frames, a, b)
     node, end, head, tail, count = spans[a, 0], spans[a, 1], 0, 0, 0
     while True:
         while node < end:
             at = np.uint64(node)
-            q, below = along(shift, applied(turn, point_of(nodes, node)), 1.0), int(nodes[at, 4])
+            q = along(shift, applied(turn, point_of(nodes, node)), 1.0)
+            below = int(nodes[at, 4])
             if b == WALLS:
                 close = _inside(room, q) < nodes[at, 3] + reach
             else:
                 distance, outside = _nearby(values, grid, q)
                 close = (max(distance, 0.0) * cells) ** 2 + outside < ((nodes[at, 3] + reach) * cells + 0.5) ** 2
             queue[np.uint64(tail)] = found[np.uint64(count)] = node
-            tail, count, node = tail + (close & (below > 1)), count + (close & (below == 1)), node + below
+            tail = tail + (close & (below > 1))
+            count = count + (close & (below == 1))
+            node = node + below
         if head == tail:
             break
-        node, end, head = queue[head] + 1, queue[head] + int(nodes[queue[head], 4]), head + 1
+        node = queue[head] + 1
+        end = queue[head] + int(nodes[queue[head], 4])
+        head = head + 1
     if b == WALLS:
         return count
     kept = 0
@@ -199,17 +204,19 @@ def _close_points(proxies: Proxies, poses: Poses, a: int, b: int, reach: float, 
 def gather(proxies: Proxies, poses: Poses, margins: Margins, old: Near, stale: Ints, skin: float) -> Near:
     """Find the near points of the stale bodies' pairs anew, and keep the rest."""
     pairs = _neighbours(poses, proxies.radii, stale, margins.stones + skin)
-    most, nodes, renewed = 1, proxies.nodes, np.zeros(len(poses.present) + 1, np.bool_)
+    most = 1
+    nodes = proxies.nodes
+    renewed = np.zeros(len(poses.present) + 1, np.bool_)
     for body in range(len(poses.present)):
         most = max(most, proxies.spans[body, 1] - proxies.spans[body, 0] + 1)
     for body in stale:
         renewed[body] = True
-    queue, found, size = np.empty(most, np.int64), np.empty(most, np.int64), len(pairs) + len(old.groups)
-    groups, gaps, points = (
-        np.empty((size, 3), np.int64),
-        np.empty(size),
-        np.empty((len(old.points) + 1024, 3), np.float32),
-    )
+    queue = np.empty(most, np.int64)
+    found = np.empty(most, np.int64)
+    size = len(pairs) + len(old.groups)
+    groups = np.empty((size, 3), np.int64)
+    gaps = np.empty(size)
+    points = np.empty((len(old.points) + 1024, 3), np.float32)
     filled = count = start = 0
     for group in range(len(old.groups)):
         a, b, end = old.groups[group, 0], old.groups[group, 1], old.groups[group, 2]
@@ -270,7 +277,8 @@ def energy(proxies: Proxies, poses: Poses, near: Near, slots: Ints, forces: Arra
                     sunk = max(0.0, margin - level) - max(0.0, margin + level - room[axis])
                     if sunk:
                         normal = (1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
-                        own, force = own + sunk * sunk, along(force, normal, 2 * sunk)
+                        own = own + sunk * sunk
+                        force = along(force, normal, 2 * sunk)
                         moment = along(moment, cross(arm, normal), 2 * sunk)
                         if stiff:
                             stiffen(blocks, slots[a], normal, arm)
@@ -280,14 +288,18 @@ def energy(proxies: Proxies, poses: Poses, near: Near, slots: Ints, forces: Arra
                                 blocks[lid, 2, 2] += 2
             push(forces, slots[a], force, moment, 1.0)
         else:
-            (turn, shift), other = _into_cells(turns, centres, frames, a, b), matrix_of(turns, b)
-            grid, cells = (grids[b, 0], grids[b, 1], grids[b, 2], grids[b, 3]), frames[b, 3]
+            (turn, shift) = _into_cells(turns, centres, frames, a, b)
+            other = matrix_of(turns, b)
+            grid = (grids[b, 0], grids[b, 1], grids[b, 2], grids[b, 3])
+            cells = frames[b, 3]
             apart = minus(row(centres, b), row(centres, a))
             for k in range(start, end):
                 q = along(shift, applied(turn, point_of(points, k)), 1.0)
                 distance, slope = _interpolated(values, grid, q)
                 if distance < margin:
-                    sunk, arm, normal = margin - distance, along(row(frames, b), q, 1 / cells), scaled(slope, cells)
+                    sunk = margin - distance
+                    arm = along(row(frames, b), q, 1 / cells)
+                    normal = scaled(slope, cells)
                     own, force = own + sunk * sunk, along(force, normal, 2 * sunk)
                     moment = along(moment, cross(arm, normal), 2 * sunk)
                     if stiff and slots[a] >= 0:
@@ -315,20 +327,21 @@ def nearest_surface(
     for axis in range(3 * walls):
         for sign, distance in ((1.0, point[axis]), (-1.0, poses.room[axis] - point[axis])):
             if distance - margins.walls < least:
-                least, normal = distance - margins.walls, (sign * (axis == 0), sign * (axis == 1), sign * (axis == 2))
+                least = distance - margins.walls
+                normal = (sign * (axis == 0), sign * (axis == 1), sign * (axis == 2))
     for b in bodies:
-        apart, margin = minus(point, row(poses.centres, b)), margins.walls if radii[b] == VAST else margins.stones
+        apart = minus(point, row(poses.centres, b))
+        margin = margins.walls if radii[b] == VAST else margins.stones
         if dot(apart, apart) < (radii[b] + least + margin) ** 2:
-            turn, grid = matrix_of(poses.turns, b), (grids[b, 0], grids[b, 1], grids[b, 2], grids[b, 3])
+            turn = matrix_of(poses.turns, b)
+            grid = (grids[b, 0], grids[b, 1], grids[b, 2], grids[b, 3])
             q = scaled(minus(_undone(turn, apart), row(frames, b)), frames[b, 3])
             distance, outside = _nearby(values, grid, q)
             distance += math.sqrt(outside) / frames[b, 3]
             if distance - margin < least:
                 exact, slope = _interpolated(values, grid, _within(grid, q))
-                least, normal = (
-                    (distance if outside > 0 else exact) - margin,
-                    applied(turn, scaled(slope, frames[b, 3])),
-                )
+                least = (distance if outside > 0 else exact) - margin
+                normal = applied(turn, scaled(slope, frames[b, 3]))
     return least, normal
 
 
@@ -345,7 +358,10 @@ def touching(proxies: Proxies, poses: Poses, margins: Margins, a: int, reach: fl
     """Rows of gap, arm from the body's centre and normal into it, for its points and others' that are within reach."""
     nothing = Near(np.empty((0, 3), np.int64), np.empty(0), np.empty((0, 3), np.float32))
     groups, _, points = gather(proxies, poses, margins, nothing, np.full(1, a), reach)
-    found, count, start, other = np.empty((len(points), 7)), 0, 0, np.empty(1, np.int64)
+    found = np.empty((len(points), 7))
+    count = 0
+    start = 0
+    other = np.empty(1, np.int64)
     for group in range(len(groups)):
         one, other[0], end = groups[group, 0], groups[group, 1], groups[group, 2]
         for k in range(start, end):

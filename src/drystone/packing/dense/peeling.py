@@ -45,7 +45,8 @@ def peeled(layer: Layer, released: Poses) -> Load | list[int]:
         free = Assembly([*(replace(body, fixed=False) for body in assembly.bodies[:-1]), walls])
         return under_own_weight(Statics.of(free, survey(free).contacts, layer.friction))
 
-    assembly, stones = Assembly([*bodies, walls], Tolerance(lot.size, 1e-3 * lot.size)), list(matrices)
+    assembly = Assembly([*bodies, walls], Tolerance(lot.size, 1e-3 * lot.size))
+    stones = list(matrices)
     motions, stability = settle(assembly, layer.friction, judge, TIGHT)
     if stability.verdict is not Verdict.STABLE:
         return stones

@@ -61,10 +61,8 @@ def proxies_of(
         made.append(_unpacked(cache.cached(key, lambda: _container(container, size))))
         rows.append(len(made) - 1)
     cache.prune()
-    coarse, fine = (
-        _fields([own.field.halved() for own in made], rows, size),
-        _fields([own.field for own in made], rows, size),
-    )
+    coarse = _fields([own.field.halved() for own in made], rows, size)
+    fine = _fields([own.field for own in made], rows, size)
     radii = np.array([norm(s.vertices - s.centroid).max() / size for s in stones] + [VAST] * bool(container))
     trees = (_trees([own.trees[grade] for own in made], rows, size) for grade in range(3))
     return Grades(*(Proxies(*f, *t, radii) for f, t in zip((coarse, fine, fine), trees, strict=True))), axes
@@ -81,7 +79,8 @@ def _stone(stone: Solid, pad: float) -> list[Array | Floats]:
 
 def _container(container: Solid, size: float) -> list[Array | Floats]:
     """Its valleys are ridges of the walls, and are sampled as closely as a stone's."""
-    low, pitch = container.bounds[0], max(size / CELLS, container.diagonal / CONTAINER_CELLS)
+    low = container.bounds[0]
+    pitch = max(size / CELLS, container.diagonal / CONTAINER_CELLS)
     field = distance_field(container.vertices - low, container.triangles, pitch, 4 * pitch)
     points = ridge_points(container, SPACING * size, valleys=True) - low
     cells = (np.floor(points / (step * SPACING * size)) for step in (8, 4, 0.5))

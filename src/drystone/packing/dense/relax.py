@@ -39,7 +39,9 @@ def relax(proxies: Proxies, poses: Poses, press: Press, mobile: Ints, steps: int
         slots[body] = slot
     count = len(mobile) + 1
     forces, before, step, moved = np.zeros((count, 6)), np.zeros((count, 6)), np.zeros((count, 6)), np.zeros((count, 6))
-    blocks, moves, changes = np.zeros((count, 6, 6)), np.zeros((MEMORY, 6 * count)), np.zeros((MEMORY, 6 * count))
+    blocks = np.zeros((count, 6, 6))
+    moves = np.zeros((MEMORY, 6 * count))
+    changes = np.zeros((MEMORY, 6 * count))
     values, known, value, stale = np.empty(steps + 1), 0, 0.0, mobile
     near = Near(np.empty((0, 3), np.int64), np.empty(0), np.empty((0, 3), np.float32))
     for done in range(steps + 1):
@@ -65,7 +67,8 @@ def relax(proxies: Proxies, poses: Poses, press: Press, mobile: Ints, steps: int
         taken, promised = 0.0, _inner(step.ravel(), before.ravel())
         for share in (1.0, 0.35, 0.1, 0.02):
             move(poses, mobile, step, share - taken)
-            taken, value = share, _evaluate(proxies, poses, press, near, slots, mobile, forces, blocks[:0])
+            taken = share
+            value = _evaluate(proxies, poses, press, near, slots, mobile, forces, blocks[:0])
             if value <= values[done] - 1e-3 * share * promised:
                 break
         _blend(before.ravel(), 1.0, forces.ravel(), -1.0)

@@ -87,8 +87,10 @@ class Releaser:
     def faults(self, poses: Poses, only: int | None = None) -> Ints:  # -> (k, 2)
         """The pairs whose original surfaces cross, or are nearer than the clearance."""
         lot, count = self.lot, len(self.lot)
-        turns, centres = np.vstack([poses.turns[:count] @ lot.axes, [np.eye(3)]]), lot.size * poses.centres[:count]
-        forest, touching = self._posed(turns, np.vstack([centres, np.zeros(3)])), 1e-7 * lot.size
+        turns = np.vstack([poses.turns[:count] @ lot.axes, [np.eye(3)]])
+        centres = lot.size * poses.centres[:count]
+        forest = self._posed(turns, np.vstack([centres, np.zeros(3)]))
+        touching = 1e-7 * lot.size
         first, second = pairs_within(forest, lot.terms.clearance, np.arange(count + 1) == count)
         present, found = np.append(poses.present[:count], True), []
         chosen = present[first] & present[second] & ((first == only) | (second == only) | (only is None))

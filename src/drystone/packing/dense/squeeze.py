@@ -100,7 +100,8 @@ class Squeeze:
     def _admit(self) -> None:
         """Decide which stones take part. One that was too big for the start may yet fit askew."""
         lot, poses = self.lot, self._poses
-        mover, closed = Mover(lot, np.random.default_rng(self._search.seed)), math.isfinite(lot.room[2])
+        mover = Mover(lot, np.random.default_rng(self._search.seed))
+        closed = math.isfinite(lot.room[2])
         for i, reason in self._start.reasons.items():
             weighed = lot.masses[i] + (0 if closed else lot.masses[lot.laid(poses)].sum()) <= lot.terms.max_mass
             alone = mover.alone(poses, i) if weighed and TOO_BIG in reason else None

@@ -84,7 +84,8 @@ def bodies_at(assembly: Assembly, pattern: str, points: Array, item: str) -> Int
     nearest = (distances + tolerance.weld * assembly.fixed[bodies, None]).argmin(axis=0)
     worst = distances.min(axis=0).argmax()
     if (distance := distances[:, worst].min()) > max(tolerance.gap, REACH * tolerance.size):
-        place, name = ", ".join(f"{x:.6g}" for x in points[worst]), assembly.names[bodies[nearest[worst]]]
+        place = ", ".join(f"{x:.6g}" for x in points[worst])
+        name = assembly.names[bodies[nearest[worst]]]
         problem = f"({place}) is {distance:.3g} m off the surface of '{name}'"
         raise InputError(problem, "Move it onto the surface. Points are in metres with z up", item=item)
     found: Ints = bodies[nearest]

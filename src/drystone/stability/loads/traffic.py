@@ -46,7 +46,8 @@ class Crossing:
     def __init__(self, vehicle: Vehicle, assembly: Assembly, fill: Fill | None) -> None:
         self._vehicle, self._assembly, self._fill = vehicle, assembly, fill
         self._bodies, self._view = viewed(assembly, vehicle.body, UP)
-        self._start, path = np.array([*vehicle.start, 0.0]), np.array([*np.subtract(vehicle.end, vehicle.start), 0.0])
+        self._start = np.array([*vehicle.start, 0.0])
+        path = np.array([*np.subtract(vehicle.end, vehicle.start), 0.0])
         self._ahead, self._behind = unit(path), np.cumsum([0.0, *vehicle.spacings])
         self._left = np.cross(UP, self._ahead)
         free = np.vstack([assembly.solids[i].vertices for i in assembly.free])
@@ -61,7 +62,9 @@ class Crossing:
 
     def _axle(self, weight: float, place: float) -> Loading:
         """An even pressure on a rectangle in plan. What passes the sides is kept; what passes the ends is lost."""
-        centre, vehicle, view = self._start + place * self._ahead, self._vehicle, self._view
+        centre = self._start + place * self._ahead
+        vehicle = self._vehicle
+        view = self._view
         spread = 0.0
         if self._fill:
             spread = max(0.0, self._fill.level - view.nearest(centre)[2]) * np.tan(np.radians(self._fill.spread))

@@ -37,9 +37,14 @@ def test_the_example_bridge_is_what_the_readme_makes_and_it_carries_its_vehicle(
     assert drystone.verify("bridge-result")
 
 
-@pytest.mark.parametrize("name", ["cut", "input", "study"])
-def test_a_guides_first_command_runs(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["check", "pack", "wall", "cut", "input", "study"])
+def test_a_guides_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
-    command = re.search(r"```sh\ndrystone (.*)", (ROOT / "docs" / f"{name}.md").read_text("utf-8"))[1]
-    assert main(command.split()) == 0
+    commands = re.findall(r"^drystone (.*)", (ROOT / "docs" / f"{name}.md").read_text("utf-8"), re.MULTILINE)
+    assert {main(command.split()) for command in commands} == {0}
+
+
+def test_the_manual_names_all_that_is_public():
+    manual = (ROOT / "docs" / "python.md").read_text("utf-8")
+    assert [name for name in drystone.__all__ if getattr(drystone, name) and f"`{name}" not in manual] == []

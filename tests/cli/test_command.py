@@ -69,7 +69,9 @@ def test_from_making_stones_to_verifying_their_pile(tmp_path, capsys):
     assert "stone_01.obj: it exists" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("line", "unloaded"), [("--help", "numpy"), ("check stands.obj", "numba")])
+@pytest.mark.parametrize(
+    ("line", "unloaded"), [("--help", "numpy"), ("check stands.obj", "numba"), ("check stands.obj", "scipy.sparse")]
+)
 def test_heavy_imports_wait_until_they_are_needed(line, unloaded):
     code = f"import sys, drystone.cli; drystone.cli.main({line.split()}); sys.exit('{unloaded}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode == 0

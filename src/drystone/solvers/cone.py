@@ -78,13 +78,13 @@ class ConeSolver(Protocol):
     def __call__(self, program: ConeProgram) -> ConeSolution: ...
 
 
+# "Almost" is to about 1e-4. Forces and mechanisms are rechecked, but nothing rechecks that a figure is unbounded.
 _STATUSES = {
     "Solved": Status.SOLVED,
     "AlmostSolved": Status.SOLVED,
     "PrimalInfeasible": Status.INFEASIBLE,
     "AlmostPrimalInfeasible": Status.INFEASIBLE,
     "DualInfeasible": Status.UNBOUNDED,
-    "AlmostDualInfeasible": Status.UNBOUNDED,
     "MaxIterations": Status.ITERATION_LIMIT,
     "MaxTime": Status.ITERATION_LIMIT,
 }

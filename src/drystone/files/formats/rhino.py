@@ -211,4 +211,6 @@ def rhino_bytes(exhibit: Exhibit) -> bytes:
             shared.Name = strokes.names[k] if strokes.names else ""
             shared.Id = uuid.UUID(int=next(numbers))
             file.Objects.AddPolyline([rhino3dm.Point3d(*own) for own in line.tolist()], shared)
-    return base64.b64decode(file.Encode())
+    options = rhino3dm.File3dmWriteOptions()
+    options.Version = 7  # Rhino opens no file that is newer than itself
+    return base64.b64decode(file.Encode(options))

@@ -81,6 +81,12 @@ def continued(statics: Statics, start: Array, near: Bools) -> Array | None:
     return None if found is None else statics.velocities(found)
 
 
+def holds_locally(statics: Statics, loading: Loading, start: Array, near: Bools) -> bool:
+    """Whether the `near` bodies need no prestress under a loading, while the rest stay as `start` has them."""
+    q, rows = statics.motion(start), near[statics.assembly.free].repeat(6)
+    return ElasticJoints(statics).among(rows, q).solve(statics.load(loading)[rows], q[rows], 1.0) is not None
+
+
 def _by_newton(joints: ElasticJoints, load: Array, start: Array | None) -> Array | None:
     if not len(joints.statics.contacts):
         return None

@@ -4,8 +4,10 @@ from concurrent.futures import Executor
 from functools import partial
 
 import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
-from drystone.arrays import Array, Ints, norm
+from drystone.arrays import Array, Ints
 from drystone.walling.inventory import FEW, MANY
 from drystone.walling.starts import Starts
 from drystone.walling.tasks import Costs, Filling
@@ -36,13 +38,11 @@ def finalists(
         return Trials.joined([part.only(np.isfinite(part.loose)) for part in parts])
 
     def best(trials: Trials, count: int) -> Trials:
-        costs = task.costs(work, trials).whole + SHUNNING * (norm(trials.centres[:, None] - refused) < PLACE).sum(
-            axis=1
-        )
+        costs = task.costs(work, trials).whole + SHUNNING * (cdist(trials.centres, refused) < PLACE).sum(axis=1)
         ranked = trials.only(costs.argsort(kind="stable")[: min(12 * count, np.isfinite(costs).sum())])
-        near = np.tril(norm(ranked.centres[:, None] - ranked.centres) < PLACE, -1)
-        fresh = (near & (ranked.stones[:, None] == ranked.stones)).sum(axis=1) < 2
-        crowded = (near & fresh).sum(axis=1) >= count // 4
+        better, worse = KDTree(ranked.centres).query_pairs(PLACE, output_type="ndarray").T
+        fresh = np.bincount(worse, ranked.stones[better] == ranked.stones[worse], len(ranked.stones)) < 2
+        crowded = np.bincount(worse, fresh[better], len(fresh)) >= count // 4
         return ranked.only((crowded + 2 * ~fresh).argsort(kind="stable")[:count])
 
     kept = min(40, 12 + int(effort**0.5 / 4))

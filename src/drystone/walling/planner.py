@@ -30,7 +30,8 @@ VERSION = 1500  # trials in a round, for each version
 FEW_STONES = 60  # in a wall of more, one version with all the trials does better
 FILL = 0.68  # a version gains by a stone that fills more than this share of the room that it takes
 EASING, EASING_AFTER = 1.5, 5  # degrees, and failed proofs
-EARLY = 0.55  # in a wall of many stones, the gate refuses ever more of them, and the last take the longest
+EARLY = 0.9  # in a wall of many stones, the gate refuses ever more of them, and the last take the longest
+BURDEN = 3.0  # weights of a stone, for each typical diagonal of wall above it
 WAITING = 6
 REMEMBERED = 240  # refusals
 PATIENCE = 7  # rounds without a stone, after which a stretch is given up; one without an offer counts as three
@@ -136,7 +137,7 @@ def _laid(version: Version, in_place: bool) -> Version | None:
     while True:
         again, failed = failed, []
         for offer, laid in chain(again, untried):
-            if grown := work.proven(laid, in_place=in_place):
+            if grown := work.proven(laid, in_place=in_place, burden=0.0 if version.misses else _burden(work, laid)):
                 version = _refusing(version, takewhile(partial(is_not, offer), version.offers))
                 return version._replace(work=grown, misses=0, promise=offer.promise, breaches=offer.breaches)
             failed.append((offer, laid))
@@ -145,6 +146,12 @@ def _laid(version: Version, in_place: bool) -> Version | None:
         if len(failed) < (EASING_AFTER if not version.misses else 1) or work.proof.aim == work.proof.reserve:
             return None
         work = work.eased(EASING)
+
+
+def _burden(work: Work, laid: Laid) -> float:
+    """About what will come to lie on a stone, in its own weights."""
+    above = work.yard.site.crest[work.yard.site.cell(laid.centre)] - laid.mesh.bounds[1, 2]
+    return float(np.clip(BURDEN * (above - 0.2), 0, 3))
 
 
 def _seated(version: Version) -> Iterator[tuple[_Offer, Laid]]:

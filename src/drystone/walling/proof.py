@@ -17,7 +17,7 @@ from drystone.geometry.tolerance import Tolerance
 from drystone.solvers.cone import Clarabel, Status
 from drystone.stability.assembly import GRAVITY, Assembly, Body
 from drystone.stability.contacts import Contacts
-from drystone.stability.coupled import continued
+from drystone.stability.coupled import continued, holds_locally
 from drystone.stability.equilibrium import standing
 from drystone.stability.loading import DOWN, Loading
 from drystone.stability.loads.base import bearing
@@ -25,6 +25,7 @@ from drystone.stability.program import Formulation, solve_balance
 from drystone.stability.statics import Statics
 
 NEAREST = 130  # stones, among which wedging is looked for first
+UNDER = 24  # stones, among which one is looked for that the courses to come would squeeze out
 SPREAD = 1.2, 2.2  # typical diagonals in plan, within which forces may change: at first, and if that will not do
 _QUICK = Formulation(solver=Clarabel(max_iterations=50, refine=False))
 
@@ -115,13 +116,26 @@ class Proof:
     def statics(self, friction: float) -> Statics:
         return Statics.of(Assembly(self.bodies, self.tolerance.gap), self.contacts, friction)
 
-    def unwedged(self, friction: float) -> "Proof | None":
-        """Unless the last stone makes it or others need prestress."""
+    def unwedged(self, friction: float, burden: float = 0.0) -> "Proof | None":
+        """Unless the last stone makes it or others need prestress, now or once it bears `burden` times its weight.
+
+        A stone that is pinched but still holds would otherwise bar every stone that is to come over it.
+        """
         start = self.start
         apart = norm(self.centroids[:, :2] - self.centroids[-1, :2])
         start[-1, 2] = start[self.contacts.a[self.contacts.b == len(start) - 1], 2].min() - 0.3
-        found = continued(self.statics(friction), start, apart.argsort().argsort() < NEAREST)
-        return None if found is None else replace(self, displacement=found)
+        statics = self.statics(friction)
+        if (found := continued(statics, start, apart.argsort().argsort() < NEAREST)) is None:
+            return None
+        if burden:
+            last, under = (
+                np.array([len(start) - 1]),
+                norm(self.centroids - self.centroids[-1]).argsort().argsort() < UNDER,
+            )
+            loading = Loading(DOWN, last, self.centroids[last], burden * self.bodies[-1].mass * DOWN[None])
+            if not holds_locally(statics, loading, found, under):
+                return None
+        return replace(self, displacement=found)
 
     def around(self, spread: float) -> Bools:
         """The last stone, those that it touches, and those near it in plan."""

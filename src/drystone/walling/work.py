@@ -193,10 +193,12 @@ class Work:
             return None
         return replace(laid, approach=approach, inside=inside) if self.holds(laid) else None
 
-    def proven(self, laid: Laid, *, in_place: bool = False, spreads: Sequence[float] = SPREAD) -> "Work | None":
+    def proven(
+        self, laid: Laid, *, in_place: bool = False, spreads: Sequence[float] = SPREAD, burden: float = 0.0
+    ) -> "Work | None":
         """The work with one more stone, if that stage stands. In place, this one is no longer fit to search from."""
         proof = self.proof.extended(laid.body, laid.contacts, spreads)
-        if not proof or not (proof := proof.unwedged(self.yard.friction)):
+        if not proof or not (proof := proof.unwedged(self.yard.friction, burden)):
             return None
         if not (pressed := self._pressed_by(proof) if self.yard.back else self._pressed):
             return None

@@ -38,7 +38,7 @@ def assessed(work: Work, mason: Mason, friction: float, error: float, as_built: 
         earth = replace(earth, bodies=earth.bodies + 1)
         limit, loading = associative_limit(statics, loading, earth), loading + earth
         margins.append(Margin("load factor", "associative", limit.factor, None, limit.upper, (), limit.state, earth))
-    stability = seated(by_coupling(statics, loading, Formulation(), proof.start))
+    stability = seated(by_coupling(statics, loading, Formulation(), work.displacement))
     search.on_progress(Progress("Laying it again with errors", 0.0))
     return WallResult(
         placements=tuple(replace(wall_stone(work, own), as_built=k < as_built) for k, own in enumerate(work.laid)),

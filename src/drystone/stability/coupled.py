@@ -62,13 +62,13 @@ def plainly_stable(statics: Statics, loading: Loading, start: Array | None = Non
     return None if q is None else _standing(joints, loading, q)
 
 
-def continued(statics: Statics, start: Array, near: Bools) -> Array | None:
-    """The displacement under self-weight, from that of a state which differs only among the `near` bodies.
+def continued(statics: Statics, loading: Loading, start: Array, near: Bools) -> Array | None:
+    """The displacement under a loading, from that of a state which differs only among the `near` bodies.
 
     They are solved first, with the rest held: that refuses most states quickly, and leaves the whole few steps.
     """
     joints = ElasticJoints(statics)
-    load = statics.load(Loading())
+    load = statics.load(loading)
     q = statics.motion(start)
     rows = near[statics.assembly.free].repeat(6)
     if rows.all():

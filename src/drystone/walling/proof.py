@@ -108,10 +108,9 @@ class Proof:
         opposite = forces[np.arange(len(forces)) ^ 1]
         return np.array((1 + share) / 2 * forces + (1 - share) / 2 * opposite)
 
-    @property
-    def start(self) -> Array:
-        """For the coupled verdict on the whole."""
-        return np.pad(self.displacement, ((0, len(self.bodies) - len(self.displacement)), (0, 0)))
+    def padded(self, displacement: Array) -> Array:
+        """With a row for each body."""
+        return np.pad(displacement, ((0, len(self.bodies) - len(displacement)), (0, 0)))
 
     def statics(self, friction: float) -> Statics:
         return Statics.of(Assembly(self.bodies, self.tolerance.gap), self.contacts, friction)
@@ -121,21 +120,23 @@ class Proof:
 
         A stone that is pinched but still holds would otherwise bar every stone that is to come over it.
         """
-        start = self.start
-        apart = norm(self.centroids[:, :2] - self.centroids[-1, :2])
-        start[-1, 2] = start[self.contacts.a[self.contacts.b == len(start) - 1], 2].min() - 0.3
         statics = self.statics(friction)
-        if (found := continued(statics, start, apart.argsort().argsort() < NEAREST)) is None:
+        if (found := self.displaced(statics, Loading(), self.displacement)) is None:
             return None
         if burden:
-            last, under = (
-                np.array([len(start) - 1]),
-                norm(self.centroids - self.centroids[-1]).argsort().argsort() < UNDER,
-            )
+            last = np.array([len(self.bodies) - 1])
+            under = norm(self.centroids - self.centroids[-1]).argsort().argsort() < UNDER
             loading = Loading(DOWN, last, self.centroids[last], burden * self.bodies[-1].mass * DOWN[None])
             if not holds_locally(statics, loading, found, under):
                 return None
         return replace(self, displacement=found)
+
+    def displaced(self, statics: Statics, loading: Loading, before: Array) -> Array | None:
+        """The displacement that needs no prestress, from the one before the last stone."""
+        start = self.padded(before)
+        apart = norm(self.centroids[:, :2] - self.centroids[-1, :2])
+        start[-1, 2] = start[self.contacts.a[self.contacts.b == len(start) - 1], 2].min() - 0.3
+        return continued(statics, loading, start, apart.argsort().argsort() < NEAREST)
 
     def around(self, spread: float) -> Bools:
         """The last stone, those that it touches, and those near it in plan."""

@@ -34,6 +34,7 @@ BAND = 0.15  # within which the distance from laid stones is kept
 GAP = 5e-4
 SKIN = 0.3  # of the gap: what is left between stones that touch
 LOOSE = 0.03  # see `looseness`
+TOPMOST = 0.2  # a stone that comes this near the crest bears the earth above it too
 ROAM = 0.2  # how far a stone may move as it is seated
 
 
@@ -95,6 +96,7 @@ class _Pressed(NamedTuple):
     gaps: Array
     levels: Array
     forces: Array
+    displacement: Array
 
 
 class Work:
@@ -110,13 +112,17 @@ class Work:
         self.bounds, self.centres, self.ends = np.empty((0, 2, 3)), np.empty((0, 3)), np.empty((0, 2, 2))
         self.roles = np.array([], np.str_)
         patches = len(yard.back.points) if yard.back else 0
-        self._pressed = _Pressed(
-            np.full(patches, -1), np.full(patches, np.inf), np.full(patches, -np.inf), np.empty((1, 0, 3))
-        )
+        far = np.full(patches, np.inf)
+        self._pressed = _Pressed(np.full(patches, -1), far, -far, np.empty((1, 0, 3)), self.proof.displacement)
 
     @property
     def volume(self) -> float:
         return sum(own.inside for own in self.laid) / self.yard.site.size**3
+
+    @property
+    def displacement(self) -> Array:
+        """Under the weight and any earth: a start for the coupled verdict on the whole."""
+        return self.proof.padded(self._pressed.displacement if self.yard.back else self.proof.displacement)
 
     @property
     def nbytes(self) -> int:
@@ -238,7 +244,7 @@ class Work:
         return Assembly([*others, body], self.yard.tolerance)
 
     def _pressed_by(self, proof: Proof) -> _Pressed | None:
-        """The earth around a new stone is raised to its top, with the surcharge on it."""
+        """The earth around a new stone is raised to its middle, with the surcharge on it. It must need no prestress."""
         back = self.yard.back
         stone = proof.bodies[-1].solid
         near = proof.around(SPREAD[-1])
@@ -251,7 +257,9 @@ class Work:
         patches, own = patches[free], own[free]
         owners[patches], gaps[patches] = len(near) - 1, own
         raised = near[owners] & (owners >= 0) & (gaps < 0.5 * self.yard.site.size)
-        levels[raised] = np.maximum(levels[raised], stone.centroid[2])
+        crest = self.yard.site.envelope.solid.bounds[1, 2]
+        topmost = stone.bounds[1, 2] > crest - TOPMOST * self.yard.site.size
+        levels[raised] = np.maximum(levels[raised], crest if topmost else stone.centroid[2])
         forces = np.pad(
             self._pressed.forces, ((0, 0), (0, len(proof.contacts) - self._pressed.forces.shape[1]), (0, 0))
         )
@@ -259,4 +267,6 @@ class Work:
         if not (stage := proof.balanced(near, [Loading() + earth], forces, proof.reserve.friction)):
             return None
         forces[:, stage.contacts] = stage.forces
-        return _Pressed(owners, gaps, levels, forces)
+        whole = Loading() + back.loading(owners, levels)
+        displacement = proof.displaced(proof.statics(self.yard.friction), whole, self._pressed.displacement)
+        return None if displacement is None else _Pressed(owners, gaps, levels, forces, displacement)

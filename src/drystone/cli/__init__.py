@@ -17,6 +17,7 @@ app = App(
     name="drystone",
     help="Stone held by weight and friction alone.\n\nExit status: 0 yes, 1 no, 2 bad input, 3 undecided.",
     version=__version__,
+    help_format="plaintext",
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
@@ -33,10 +34,9 @@ app.command(verify.verify)
 
 def run() -> int:
     """As `main`, for a process that does nothing else."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # the matrices are small, and the searches have their own threads
-    gc.set_threshold(200_000)  # a model is a great many objects, and hardly any cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and searches have their own threads
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every installed package's metadata
+    gc.set_threshold(1_000_000)  # a model is a great many objects, and hardly any cycles
     try:
         return main()
     finally:

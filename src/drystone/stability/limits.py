@@ -81,11 +81,12 @@ def limit_without_dilatancy(statics: Statics, dead: Loading, ceiling: Limit) -> 
         start = start if state is None or state.displacement is None else state.displacement
         return state
 
-    top = VAST * scale if math.isinf(ceiling.factor) else (1 - PRECISION) * ceiling.factor
+    precision = ROUGH if many else PRECISION
+    top = VAST * scale if math.isinf(ceiling.factor) else (1 - precision) * ceiling.factor
     if state := stands(top / (top + scale)):
         endless = math.isinf(ceiling.factor) and stable(by_coupling(statics, scale * live, Formulation()))
         return Limit(math.inf, live) if endless else Limit(top, live, state)
-    share, state = bisect(stands, 0.0, top / (top + scale), ROUGH if many else PRECISION)
+    share, state = bisect(stands, 0.0, top / (top + scale), precision)
     return Limit(scale * share / (1 - share), live, state)
 
 

@@ -8,6 +8,7 @@ from builders import cube, slab
 import drystone
 from drystone.cli import main
 from drystone.files.formats.obj import obj_text
+from drystone.shapes import rubble
 
 
 @pytest.fixture(autouse=True)
@@ -100,3 +101,10 @@ def test_two_commands_go_from_dimensions_to_an_assessment(line, words, capsys):
     assert main(["check", "made", "--method", "equilibrium"]) == 0
     assert words in capsys.readouterr().out
     assert main(["verify", "made-result"]) == 0
+
+
+def test_a_quiet_process_says_nothing_as_it_ends(tmp_path):
+    (tmp_path / "lot.obj").write_text(obj_text(rubble(4, size=0.2)))
+    line = "-m drystone wall lot.obj --length 0.4 --height 0.2 --base 0.3 --top 0.3 --iterations 1 --most 2 --quiet"
+    ended = subprocess.run([sys.executable, *line.split()], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "", "")

@@ -40,7 +40,8 @@ def run() -> int:
     try:
         return main()
     finally:
-        gc.freeze()  # no need to look for cycles on the way out
+        if "manifold3d" not in sys.modules:  # which reports as a leak whatever is left uncollected
+            gc.freeze()  # no need to look for cycles on the way out
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -83,6 +83,13 @@ def test_a_lost_worker_loses_no_run(where, tmp_path, request):
     assert sorted(found) == [(0, 1), (1, True), (2, 3), (3, None)][: len(given)]
 
 
+def test_a_lost_worker_does_not_disturb_the_others(tmp_path):
+    log = tmp_path / "calls"
+    slow = f"print(1, file=open({str(log)!r}, 'a'), flush=True) or __import__('time').sleep(1) or 1"
+    assert sorted(locally(eval, [slow, "__import__('os')._exit(1)", "3"], 2)) == [(0, 1), (1, None), (2, 3)]
+    assert log.read_text().split() == ["1"]
+
+
 def test_searches_vary_by_seed_noise_and_fracture():
     piles = study(
         "pack",

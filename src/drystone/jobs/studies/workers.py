@@ -2,9 +2,9 @@
 
 import multiprocessing
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import TypeVar
 
 from drystone.errors import InputError
@@ -15,42 +15,66 @@ _Found = TypeVar("_Found")
 TRIES = 2  # by itself, after which a call is taken to be what kills its worker
 
 
+class _Worker:
+    """One process, started again when it is lost.
+
+    A pool of several will not do: it may start one process while it is losing another, and then it hangs.
+    """
+
+    def __init__(self) -> None:
+        self._pool = self._new_pool()
+
+    @staticmethod
+    def _new_pool() -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+    def submit(self, call: Callable[[_Given], _Found], given: _Given) -> Future[_Found]:
+        try:
+            return self._pool.submit(call, given)
+        except BrokenExecutor:
+            self._pool = self._new_pool()
+            return self._pool.submit(call, given)
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
 def locally(
     call: Callable[[_Given], _Found], given: Sequence[_Given], workers: int
 ) -> Iterator[tuple[int, _Found | None]]:
     """Each call's place and its answer, as they finish; None for one that keeps killing its worker."""
-    waiting = deque(range(len(given)))
-    while waiting:
-        suspects = list[int]()
-        yield from _until_broken(call, given, waiting, min(workers, len(waiting)), suspects)
-        for k in suspects:
-            alone = (found for _ in range(TRIES) for found in list(_until_broken(call, given, deque([k]), 1, [])))
-            yield next(alone, (k, None))
+    lost = list(range(len(given)))
+    for count in (min(workers, len(given)), *[1] * TRIES):  # a call that ran out of memory may succeed by itself
+        if lost:
+            lost = yield from _try_each(call, given, deque(lost), count)
+    yield from ((k, None) for k in lost)
 
 
-def _until_broken(
-    call: Callable[[_Given], _Found], given: Sequence[_Given], waiting: deque[int], workers: int, suspects: list[int]
-) -> Iterator[tuple[int, _Found]]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    running = dict[Future[_Found], int]()
+def _try_each(
+    call: Callable[[_Given], _Found], given: Sequence[_Given], waiting: deque[int], workers: int
+) -> Generator[tuple[int, _Found], None, list[int]]:
+    """Returns the places of the calls whose worker was lost."""
+    running, lost = dict[Future[_Found], tuple[int, _Worker]](), list[int]()
     with ExitStack() as stack:
-        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-        if pool.submit(int).exception():
+        idle = [stack.enter_context(closing(_Worker())) for _ in range(workers)]
+        if idle[0].submit(int, 0).exception():
             raise InputError(
                 "no worker process starts",
                 "In a script, put the study under `if __name__ == '__main__':`",
                 item="workers",
             )
-        try:
-            while waiting or running:
-                while waiting and len(running) < workers:
-                    running[pool.submit(call, given[waiting[0]])] = waiting[0]
-                    waiting.popleft()
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    found = future.result()
-                    yield running.pop(future), found
-        except BrokenExecutor:
-            suspects += running.values()
+        while waiting or running:
+            while waiting and idle:
+                k, worker = waiting.popleft(), idle.pop()
+                running[worker.submit(call, given[k])] = k, worker
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                k, worker = running.pop(future)
+                idle.append(worker)
+                if isinstance(future.exception(), BrokenExecutor):
+                    lost.append(k)
+                else:
+                    yield k, future.result()
+    return lost
 
 
 def on_cluster(

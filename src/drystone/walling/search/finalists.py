@@ -72,6 +72,9 @@ class FinalistParams:
     # behind the others if better trials there would fill this share of those that are kept.
     max_same_stone: int = 2
     max_place_share: float = 0.25
+    # It goes to the back too if better poses of its stone, anywhere, would fill this share. A stone
+    # that the fields flatter would otherwise crowd out the rest, the more so the greater the effort.
+    max_stone_share: float = 0.25
     # The cost of a place for each time that the gate refused it. The fields flatter such places.
     refusal_cost: float = 0.06
     # Into which a batch is split for the threads. The result does not depend on it.
@@ -144,14 +147,26 @@ class FinalistSearch:
         params = self._params
         refusals = (cdist(trials.centres, self._refused) < params.place_radius).sum(axis=1)
         costs = self._task.costs(self._wall, trials).total + params.refusal_cost * refusals
-        shortlist = min(params.shortlist_factor * count, np.isfinite(costs).sum())
-        ranked = trials.select(costs.argsort(kind="stable")[:shortlist])
+        order = costs.argsort(kind="stable")[: np.isfinite(costs).sum()]
+        order = order[_count_earlier(trials.stones[order]) < count]
+        ranked = trials.select(order[: params.shortlist_factor * count])
 
         # Each pair in one place has the lower index, and so the cheaper trial, first.
         pairs = KDTree(ranked.centres).query_pairs(params.place_radius, output_type="ndarray")
         better, worse = pairs.T
         same_stone = ranked.stones[better] == ranked.stones[worse]
         is_repeat = np.bincount(worse, same_stone, ranked.size) >= params.max_same_stone
+        poses = _count_earlier(np.where(is_repeat, -1, ranked.stones))
+        is_repeat |= poses >= int(params.max_stone_share * count)
         rivals = np.bincount(worse, ~is_repeat[better], ranked.size)
         is_crowded = rivals >= int(params.max_place_share * count)
         return ranked.select(np.lexsort((is_crowded, is_repeat))[:count])
+
+
+def _count_earlier(labels: Ints) -> Ints:
+    """Return for each label how often it has come before."""
+    order = labels.argsort(kind="stable")
+    in_order = labels[order]
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(labels)) - in_order.searchsorted(in_order)
+    return counts

@@ -73,8 +73,6 @@ class PlannerParams:
     lean: float = 0.08
     # Rounds without a stone after which one that is not firm will do.
     firm_misses: int = 3
-    # The most trials in the round after a miss. The best of very many tend to fail alike.
-    max_trials_after_miss: int = 4000
     # How many seated stones the task may defer before the first of them is tried after all.
     max_deferred: int = 6
     # How many refused places a node remembers.
@@ -261,8 +259,7 @@ def _advance(
         if len(cells):
             sampler = StartSampler(wall.problem, random, params.starts)
             search = FinalistSearch(wall, task, node.refused, pool, params.finalists)
-            trials = min(effort, params.max_trials_after_miss) if node.misses else effort
-            finalists = search.run(cells, sampler, int(task.effort * trials))
+            finalists = search.run(cells, sampler, int(task.effort * effort))
             return replace(node, cells=cells, offers=_make_offers(node, finalists, params))
         node = replace(node, tasks=node.tasks[1:], allowed=wall.site.inside, misses=0)
     return replace(node, tasks=())
@@ -270,6 +267,8 @@ def _advance(
 
 def _count_miss(node: BeamNode, params: PlannerParams) -> BeamNode:
     """Return a node that laid no stone. Once its patience runs out, it gives up the stretch."""
+    if not len(node.cells):  # the first round, before any search
+        return node
     if node.misses + 1 < node.tasks[0].patience:
         misses = node.misses + (1 if node.offers else params.empty_round_misses)
         return replace(node, misses=misses, refused=_add_refusals(node, node.offers, params))

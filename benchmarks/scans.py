@@ -164,7 +164,7 @@ def locating_rows(built, points):
 def locating():
     stones = drystone.read(data() / "stones" / "epfl87")
     envelope = drystone.Envelope.straight(length=0.7, height=0.45, base=0.34, top=0.3)
-    wall = drystone.wall(stones, envelope, method="dense", stop=drystone.Iterations(60), workers=1)
+    wall = drystone.wall(stones, envelope, method="dense", stop=drystone.Iterations(3))
     laid = {placement.name for placement in wall.placements}
     built = [solid for solid in wall.solids if solid.name in laid]
     scanner = scanner_for(built, slope=0, swell=0, roughness=0)

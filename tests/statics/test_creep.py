@@ -7,7 +7,7 @@ from builders import arch, cube, sideways, slab
 import drystone
 from drystone.mechanics.assembly import GRAVITY
 from drystone.mechanics.loading import Loading
-from drystone.statics.methods.coupled import try_creeping
+from drystone.statics.methods.coupled import continue_displacement, try_creeping
 
 
 def statics_of(solids, friction):
@@ -36,3 +36,15 @@ def test_a_semicircle_needs_the_thickness_of_milankovitch(thickness, stands):
 def test_a_block_between_upright_faces_is_not_held():
     cheeks = [cube("support_left", x=-1), cube("support_right", x=1)]
     assert try_creeping(statics_of([*cheeks, cube("block")], 0.84), Loading()) is None
+
+
+@pytest.mark.parametrize(("overhang", "stands"), [(0.45, True), (0.55, False)])
+@pytest.mark.parametrize("near_count", [1, 3])
+def test_a_displacement_is_continued_only_to_a_cap_that_is_held(overhang, stands, near_count):
+    pier = [slab(), cube("foot"), cube("shaft", z=1)]
+    before = drystone.check(pier).stability.displacement
+    statics = statics_of([*pier, cube("cap", x=overhang, z=2)], 0.6)
+    start = np.vstack([before, 2 * before[-1]])
+    near = np.arange(4) >= 4 - near_count
+    found = continue_displacement(statics, Loading(), start, near)
+    assert (found is not None) == stands

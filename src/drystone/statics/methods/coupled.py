@@ -24,7 +24,7 @@ from drystone._core.wording import listing
 from drystone.mechanics.loading import Loading
 from drystone.solvers.cone import Clarabel, Status
 from drystone.statics.evidence import body_speeds
-from drystone.statics.methods.creep import solve_by_creep
+from drystone.statics.methods.creep import CreepParams, solve_by_creep
 from drystone.statics.methods.elastic import ElasticJoints
 from drystone.statics.methods.equilibrium import by_equilibrium, recheck_forces
 from drystone.statics.methods.jamming import jammed_bodies
@@ -33,6 +33,9 @@ from drystone.statics.system import Statics
 from drystone.statics.verdict import Stability, Verdict
 
 logger = logging.getLogger(__name__)
+
+_NEAR_CREEP = CreepParams(first_viscosity=0.03, max_steps=80)
+_WHOLE_CREEP = CreepParams(first_viscosity=1e-3, max_steps=60)
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,16 @@ class CouplingParams:
         The change in any contact's dilation, from one round to the next, under which it is steady.
     solver_tolerance
         The tolerance of those cone programs. It is loose, since they give only a start.
-    close_start_tau
-        The smoothing length for a start that is all but right.
+    near_creep, whole_creep
+        How a displacement is continued: among the bodies near a change, and then among them all.
     """
 
     rounds: int = 25
     early_tries: tuple[int, ...] = (2, 9)
     steady_change: float = 1e-3
     solver_tolerance: float = 1e-6
-    close_start_tau: float = 1e-3
+    near_creep: CreepParams = _NEAR_CREEP
+    whole_creep: CreepParams = _WHOLE_CREEP
 
 
 COUPLING = CouplingParams()
@@ -144,7 +148,8 @@ def continue_displacement(
 ) -> Array | None:
     """Find the displacement under a loading, from that of a state which differs only locally.
 
-    The near bodies are solved first, with the rest held. That refuses most states quickly, and
+    The joints creep from that state, which keeps what it has found: smoothing their law again would
+    lose the way to any stone that barely holds. The near bodies go first, with the rest held, which
     leaves few steps for the whole. There must be no restraints.
 
     Parameters
@@ -163,14 +168,11 @@ def continue_displacement(
     load = statics.load(loading)
     q = statics.motion(start)
     rows = near[statics.assembly.free].repeat(6)
-    if rows.all():
-        solution = _solve_by_newton(joints, load, start)
-    else:
-        local = joints.restricted_to(rows, q).solve(load[rows], q[rows])
-        if local is None:
-            return None
-        q[rows] = local
-        solution = joints.solve(load, q, params.close_start_tau)
+    local = solve_by_creep(joints.restricted_to(rows, q), load[rows], q[rows], params.near_creep)
+    if local is None:
+        return None
+    q[rows] = local
+    solution = solve_by_creep(joints, load, q, params.whole_creep)
     return None if solution is None else statics.velocities(solution)
 
 

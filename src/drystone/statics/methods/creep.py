@@ -48,26 +48,31 @@ class CreepParams:
 CREEP = CreepParams()
 
 
-def solve_by_creep(joints: ElasticJoints, load: Array, params: CreepParams = CREEP) -> Array | None:
-    """Return a motion `q` whose forces balance the load, or None if none was found."""
+def solve_by_creep(
+    joints: ElasticJoints, load: Array, start: Array | None = None, params: CreepParams = CREEP
+) -> Array | None:
+    """Return a motion `q` whose forces balance the load, or None if none was found.
+
+    It creeps from the motion `start`, or by default from that of bonded joints.
+    """
     if not len(joints.statics.contacts):
         return None
     stepper = Stepper(joints.links)
     springs = joints.bonded_tangent
-    weights = joints.statics.weights
+    weights = joints.weights
 
     def respond(q: Array) -> tuple[JointResponse, Array]:
         response = joints.respond(q)
         return response, joints.unbalanced(response, load) / weights
 
-    q = stepper.solve(springs, load)
+    q = stepper.solve(springs, load) if start is None else start
     if q is None:
         return None
     response, residual = respond(q)
     viscosity = params.first_viscosity
     for _ in range(params.max_steps):
         if np.abs(residual).max() <= BALANCE_TOLERANCE / 2:
-            return q
+            return None if joints.slides_too_far(q) else q
         step = stepper.solve(response.tangent + viscosity * springs, residual * weights)
         if step is None or joints.slides_too_far(q):
             return None

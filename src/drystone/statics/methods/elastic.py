@@ -36,7 +36,7 @@ class NewtonParams:
     Attributes
     ----------
     start_tau
-        The smoothing length for a given start, where the caller names none.
+        The smoothing length for a given start.
     start_tries, start_growth
         How often the first stage is tried, and the factor on `tau` after each failure. A smoother
         law converges from further away.
@@ -97,6 +97,8 @@ class ElasticJoints:
         The problem.
     stiffness
         (k,) Each contact's share of area, over the mean share. A contact without area has 1.
+    weights
+        (6 free,) The weight of each row's body.
     links
         The matrix A, for the contacts and then the restraints.
     """
@@ -109,7 +111,7 @@ class ElasticJoints:
         self._params = params
         self.links = statics.links.joined(statics.restraint_links)
         self._friction = statics.friction
-        self._weights = statics.weights
+        self.weights = statics.weights
         self._sides = np.array([statics.contacts.a, statics.contacts.b])
         self._imposed = np.zeros((len(self.links.blocks), 3))  # the motion due to held bodies
         self._tau_scales: Array | float = 1.0  # at each contact, the length that tau is a share of
@@ -126,7 +128,7 @@ class ElasticJoints:
         part.stiffness = self.stiffness[touched]
         part._friction = self._friction[touched]
         part._sides = self._sides[:, touched]
-        part._weights = self._weights[rows]
+        part.weights = self.weights[rows]
         return part
 
     @property
@@ -173,9 +175,7 @@ class ElasticJoints:
             np.maximum.at(pressed, side, -opening)
         return bool((slid > MAX_SLIDE * pressed).any())
 
-    def solve(
-        self, load: Array, start: Array | None = None, tau: float | None = None
-    ) -> Array | None:
+    def solve(self, load: Array, start: Array | None = None) -> Array | None:
         """Return a motion `q` whose forces balance the load, or None if none was found.
 
         Parameters
@@ -183,13 +183,11 @@ class ElasticJoints:
         start
             A motion to start from. By default it is that of bonded joints, which neither open nor
             slip. An uneven model falls back on that too.
-        tau
-            The first smoothing length for `start`: the smaller, the better the start must be.
         """
         self._reset()
-        uneven = np.abs(load).max() > SCALING.even_ratio * self._weights.min()
+        uneven = np.abs(load).max() > SCALING.even_ratio * self.weights.min()
         if start is not None and not uneven:
-            return self._solve_from(load, start, self._params.start_tau if tau is None else tau)
+            return self._solve_from(load, start, self._params.start_tau)
 
         bonded = self._newton_step(self.bonded_tangent, load)
         if bonded is None:
@@ -205,7 +203,7 @@ class ElasticJoints:
     def _reset(self) -> None:
         self._steps = 0
         self._stepper = Stepper(self.links)
-        self._row_scales = self._weights  # what each row's residual is a share of
+        self._row_scales = self.weights  # what each row's residual is a share of
         self._tau_scales = 1.0
         self._tolerance = BALANCE_TOLERANCE
 
@@ -242,7 +240,7 @@ class ElasticJoints:
 
     def _solve_last_digits(self, load: Array, q: Array) -> Array | None:
         """Reach the tolerance of the recheck, which is tight for a small body under a large one."""
-        self._row_scales = self._weights + ROUNDING_TOLERANCE / BALANCE_TOLERANCE * self._row_scales
+        self._row_scales = self.weights + ROUNDING_TOLERANCE / BALANCE_TOLERANCE * self._row_scales
         if self._is_balanced(q, load):
             return q
         self._rescale(self._force_sizes(q))
@@ -253,7 +251,7 @@ class ElasticJoints:
     def _rescale(self, force_sizes: Array) -> None:
         """Measure each body's residual and smoothing by the forces (k,) at its contacts."""
         sides = self.links.blocks[: len(self.stiffness)] + 1  # 0 is a support
-        weights = np.append(np.inf, self._weights[::6])
+        weights = np.append(np.inf, self.weights[::6])
         carried = weights + sum(np.bincount(side, force_sizes, len(weights)) for side in sides.T)
         stiffness = sum(np.bincount(side, self.stiffness, len(weights)) for side in sides.T)
         closure = carried / np.maximum(stiffness, 1e-300)

@@ -73,7 +73,7 @@ class FinalistParams:
     max_same_stone: int = 2
     max_place_share: float = 0.25
     # It goes to the back too if better poses of its stone, anywhere, would fill this share. A stone
-    # that the fields flatter would otherwise crowd out the rest, the more so the greater the effort.
+    # that the fields flatter would otherwise crowd out the rest, above all at a great effort.
     max_stone_share: float = 0.25
     # The cost of a place for each time that the gate refused it. The fields flatter such places.
     refusal_cost: float = 0.06

@@ -26,7 +26,7 @@ class GateParams:
     # The upward part that some contact's normal must have, or the stone hangs between others.
     min_rise: float = 0.1
     # Stones among which wedging is looked for first, which refuses most bad stones cheaply.
-    wedging_neighbours: int = 130
+    wedging_neighbours: int = 80
     # Stones among which one is looked for that errors, or the courses to come, would loosen.
     firm_neighbours: int = 16
     # How far below its supports a new stone's elastic displacement starts, so that it bears.

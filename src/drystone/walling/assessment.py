@@ -12,10 +12,11 @@ from drystone.mechanics.loads.base import azimuth_vector
 from drystone.results.placement import Placement
 from drystone.statics.margins.limits import associative_limit
 from drystone.statics.margins.margin import Margin
-from drystone.statics.methods.coupled import by_coupling
+from drystone.statics.methods.coupled import by_coupling, continue_displacement
 from drystone.statics.methods.program import Formulation
 from drystone.statics.planned import require_seats
 from drystone.statics.system import Statics
+from drystone.statics.verdict import Stability
 from drystone.walling.as_built import BuiltWall
 from drystone.walling.course_order import course_of
 from drystone.walling.craft.roles import role_by_place
@@ -43,19 +44,11 @@ def assess_wall(
     """Return the result for a wall that goes on from `built`, without its notes and leftovers."""
     problem, proof, envelope = wall.problem, wall.proof, wall.site.envelope
     search.on_progress(Progress("Judging the finished wall", 0.0))
-    statics = _whole_statics(wall)
-    shortfall = measure_shortfall(wall)
-    loading = Loading()
-    margins = [_tilt_margin(statics, proof.reserve.azimuths)]
+    stability = judge_wall(wall)
+    margins = [_tilt_margin(stability.statics, proof.reserve.azimuths)]
     if problem.back:
-        solids = [stone.body.solid for stone in wall.laid]
-        earth = problem.back.on(solids, earth_level(envelope, shortfall, solids))
-        earth = replace(earth, bodies=earth.bodies + 1)  # the ground is body 0
-        limit = associative_limit(statics, loading, earth)
+        limit = associative_limit(stability.statics, Loading(), _earth_on(wall))
         margins.append(Margin.of("load factor", "associative", limit))
-        loading += earth
-    start = np.pad(wall.displacement, ((0, len(envelope.supports)), (0, 0)))
-    stability = require_seats(by_coupling(statics, loading, Formulation(), start))
     logger.info("The finished wall's verdict: %s", stability.verdict)
 
     search.on_progress(Progress("Laying it again with errors", 0.0))
@@ -81,9 +74,29 @@ def assess_wall(
         margins=tuple(margins),
         rules=grade_rules(wall, selection),
         rebuilds=rebuilds,
-        shortfall=shortfall,
+        shortfall=measure_shortfall(wall),
         earth=problem.back.earth if problem.back else None,
     )
+
+
+def judge_wall(wall: WallState) -> Stability:
+    """Return the coupled verdict on a wall as it stands, under its weight and any earth."""
+    statics = _whole_statics(wall)
+    loading = Loading()
+    start = np.pad(wall.displacement, ((0, len(wall.site.envelope.supports)), (0, 0)))
+    if wall.problem.back:  # the gate's loads were only a forecast of these
+        loading += _earth_on(wall)
+        continued = continue_displacement(statics, loading, start, np.ones(len(start), np.bool_))
+        start = start if continued is None else continued
+    return require_seats(by_coupling(statics, loading, Formulation(), start))
+
+
+def _earth_on(wall: WallState) -> Loading:
+    assert wall.problem.back is not None
+    solids = [stone.body.solid for stone in wall.laid]
+    level = earth_level(wall.site.envelope, measure_shortfall(wall), solids)
+    earth = wall.problem.back.on(solids, level)
+    return replace(earth, bodies=earth.bodies + 1)  # the ground is body 0
 
 
 def describe_stone(wall: WallState, stone: LaidStone, as_built: bool = False) -> WallStone:

@@ -2,12 +2,11 @@
 
 The search lays each stone where it then fits best, and so goes back and forth between courses. No
 pose changes here. A stone goes ahead of another only if it neither touches it nor bars its way
-in, and every stage of the new order passes the same gate as those of the old.
+in, and every stage of the new order is proven as those of the old were.
 """
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -42,13 +41,13 @@ def by_courses(built: WallState, planned: WallState) -> WallState:
 
     places = {k: k for k in range(first)}  # from the planned order to the new one
     bars = cache(lambda k, j: _bars(stones[k], stones[j]))
-    wall = built.copy().with_less_tilt(90.0)
+    wall = built.copy().with_less_tilt(90.0).without_earth()
     refusals_left = MOST_REFUSALS * len(waiting)
 
     while waiting:
         raised = None
         for k in (k for k in waiting if _is_ready(stones, k, waiting, bars)):
-            raised = wall.try_add(_renumbered(stones[k], places), reuse_grids=True)
+            raised = wall.try_add(stones[k].renumbered(places), reuse_grids=True)
             refusals_left -= raised is None
             if raised or refusals_left < 0:
                 break
@@ -58,7 +57,7 @@ def by_courses(built: WallState, planned: WallState) -> WallState:
         wall = raised
         places[k] = len(places)
         waiting.remove(k)
-    return wall
+    return wall.with_earth_of(planned)
 
 
 def _rank(wall: WallState, stone: LaidStone) -> tuple[bool, int]:
@@ -80,11 +79,3 @@ def _bars(stone: LaidStone, other: LaidStone) -> bool:
         return False
     bounds = stone.mesh.bounds[None]
     return find_approach(other.mesh, [stone.mesh], bounds, exits=-other.approach[None]) is None
-
-
-def _renumbered(stone: LaidStone, places: dict[int, int]) -> LaidStone:
-    """Return a stone whose contacts name bodies as the new order does, with itself next."""
-    contacts = stone.contacts
-    others = np.array([places[body - 1] + 1 if body else 0 for body in contacts.a.tolist()])
-    itself = np.full_like(contacts.b, len(places) + 1)
-    return replace(stone, contacts=replace(contacts, a=others, b=itself))

@@ -57,6 +57,7 @@ from drystone.walling.state.inventory import Inventory
 from drystone.walling.state.problem import WallProblem
 from drystone.walling.state.site import Site
 from drystone.walling.state.wall import WallState
+from drystone.walling.taking_down import until_it_holds
 from drystone.walling.terms import (
     as_envelope,
     choose_earth,
@@ -291,7 +292,10 @@ class Waller:
             if self._method == "drop":
                 planned = drop_wall(planned, search)
             else:
-                planned = plan_wall(planned, self._tasks(selection), search, more)
+                tasks = self._tasks(selection)
+                planned = plan_wall(planned, tasks, search, more)
+                if planned.laid and not most and not search.interruption.happened:
+                    planned = until_it_holds(kept.wall, planned, tasks, search)
 
         if not planned.laid:
             if search.interruption.happened:

@@ -1,6 +1,7 @@
 """A stone that is seated in a wall."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -81,3 +82,10 @@ class LaidStone:
     def is_bonded(self) -> bool:
         """Whether it has two or more supports."""
         return len(self.supports) > 1
+
+    def renumbered(self, places: Mapping[int, int]) -> "LaidStone":
+        """Return the stone as the next in a new order. `places` leads from the old order to it."""
+        bodies = self.contacts.a.tolist()
+        others = np.array([places[body - 1] + 1 if body else 0 for body in bodies])
+        itself = np.full_like(others, len(places) + 1)
+        return replace(self, contacts=replace(self.contacts, a=others, b=itself))

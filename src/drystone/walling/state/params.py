@@ -36,8 +36,17 @@ class GateParams:
     # A stone within the first of the back raises the earth, for the second each way along it.
     back_reach: float = 0.25
     earth_spread: float = 0.6
+    # A hole in the back bears earth too, once any stone lies this much higher.
+    hole_depth: float = 0.7
+    # The factor on the earth, since the finished wall shares it out a little differently.
+    earth_margin: float = 1.2
     # A stone that comes this near the crest bears the earth above it too.
     crest_reach: float = 0.2
+    # The courses to come fill this share of the room above a stone, but for a layer at the top.
+    likely_fill: float = 0.5
+    unsure_top: float = 0.4
+    # None of them reaches a stone within this, in plan, of a higher one.
+    narrow_slot: float = 0.08
 
 
 DEFAULT_GATE = GateParams()

@@ -63,7 +63,7 @@ class WallState:
         self.height_map = WallHeightMap.empty(problem.site.ceiling, problem.site.bare)
         self.grids = LaidDistances.empty(problem.site)
         self.proof = WallProof.empty(problem)
-        self._earth = RetainedEarth.empty(problem)
+        self._earth = RetainedEarth.afresh(problem, self.proof, self.proof.displacement)
 
     @property
     def volume(self) -> float:
@@ -125,6 +125,22 @@ class WallState:
         """Return the wall with so many degrees of spare tilt given up. It shares these grids."""
         wall = copy(self)
         wall.proof = self.proof.with_less_tilt(degrees)
+        return wall
+
+    def without_earth(self) -> "WallState":
+        """Return the wall with a gate that takes no account of earth. It shares these grids."""
+        wall = copy(self)
+        wall.problem = copy(self.problem)
+        wall.problem.back = None
+        return wall
+
+    def with_earth_of(self, other: "WallState") -> "WallState":
+        """Return the wall with the earth of one that has the same stones in another order."""
+        bodies = {stone.index: number for number, stone in enumerate(other.laid, 1)}
+        order = [0, *(bodies[stone.index] for stone in self.laid)]
+        wall = copy(self)
+        wall.problem = other.problem
+        wall._earth = RetainedEarth.afresh(wall.problem, wall.proof, other.displacement[order])
         return wall
 
     def try_seat(self, trials: Trials, k: int) -> LaidStone | None:
@@ -205,8 +221,7 @@ class WallState:
         wall = self.copy()
         wall.problem = problem
         wall.proof = proof
-        upright = proof.forces.mean(axis=0, keepdims=True)  # earth comes with the next stones
-        wall._earth = self._earth._replace(forces=upright, displacement=proof.displacement)
+        wall._earth = RetainedEarth.afresh(problem, proof, proof.displacement)
         for stone in stones:
             wall._add_to_grids(stone)
             wall.append(stone)

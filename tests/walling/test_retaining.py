@@ -1,5 +1,7 @@
 """A retaining wall of blocks: the gate's forecast of its earth, and taking down what would move."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from drystone import Backfill, Envelope, Iterations, Solid, Waller
@@ -23,7 +25,8 @@ def laid_in_place(wall, name):
     centre = wall.site.to_local(wall.inventory.stones[index].centroid)
     seating, neighbours = wall.start_seating(index, np.eye(3), centre)
     in_place = rigid_matrix(np.eye(3), np.zeros(3))
-    return wall.try_add(wall.finish_seating(index, seating, neighbours, in_place))
+    stone = wall.finish_seating(index, seating, neighbours, in_place)
+    return wall.try_add(replace(stone, volume_inside=stone.body.solid.volume))
 
 
 def bare_site(stones, height, **earth):
@@ -48,12 +51,15 @@ def test_a_stone_may_not_bridge_one_that_the_earth_would_then_push_in():
 def test_a_stone_that_the_earth_would_move_is_taken_down():
     footing = block("footing", (0, -0.3, 0), (0.6, 0.6, 0.15))
     sliver = block("sliver", (0, 0.25, 0.15), (0.6, 0.05, 0.15))
-    course = block("course", (0, -0.29, 0.15), (0.58, 0.58, 0.14))
-    built = laid_in_place(bare_site([footing, sliver, course], 0.3, surcharge=1500), "footing")
+    front = block("front", (0, -0.3, 0.15), (0.6, 0.35, 0.15))
+    deep = [block(f"deep_{k}", (0, 0, 0), (0.18, 0.22, 0.13)) for k in range(5)]
+    built = bare_site([footing, front, sliver, *deep], 0.3, surcharge=1500)
+    built = laid_in_place(laid_in_place(built, "footing"), "front")
     planned = laid_in_place(built.without_earth(), "sliver")
     planned.problem = built.problem
     assert judge_wall(planned).moving == ("sliver",)
 
     rebuilt = until_it_holds(built, planned, [Filling()], Search(Iterations(1), 0, 1))
     assert judge_wall(rebuilt).is_stable
-    assert [stone.body.name for stone in rebuilt.laid] == ["footing", "course"]
+    assert rebuilt.laid[:2] == built.laid
+    assert rebuilt.volume > planned.volume

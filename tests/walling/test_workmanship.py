@@ -121,4 +121,5 @@ def test_bearing_on_a_guess_is_found():
 def test_earth_follows_the_back_face_and_not_the_core(y, level):
     places = [(0.15, 0.3, 0.05), (0.15, 0.095, 0.05), (0.15, y - 0.005, 0.15)]
     wall = laid_at(places, envelope=Envelope.straight(0.3, 0.5, 0.8, 0.8), earth=Backfill())
-    assert wall._earth.levels.max() == pytest.approx(level, abs=1e-3)
+    heights = wall.problem.back.points[:, 2]
+    assert heights[wall._earth.is_pressed].max() == pytest.approx(heights[heights < level].max())

@@ -79,4 +79,7 @@ def choose_earth(
         notes.append(f"The wall retains earth on the {earth.side}, as its earlier plan did.")
     if earth:
         notes.extend(doubtful_density(earth.density, "earth"))
+        notes.append(
+            "Backfill only once the wall is finished: its stages are proven without earth."
+        )
     return earth, notes

@@ -126,7 +126,7 @@ def ground_row(name, words, site):
         stones, envelope = site(name, seed)
         return timed_and_saved(
             f"{name}-{site.__name__}-{seed}",
-            lambda: drystone.wall(stones, envelope, stop=Iterations(1), seed=seed, trials=0),
+            lambda: drystone.wall(stones, envelope, stop=Iterations(5), seed=seed, trials=0),
         )[1]
 
     walls = [build(seed) for seed in SEEDS]

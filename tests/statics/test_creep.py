@@ -7,7 +7,13 @@ from builders import arch, cube, sideways, slab
 import drystone
 from drystone.mechanics.assembly import GRAVITY
 from drystone.mechanics.loading import Loading
-from drystone.statics.methods.coupled import continue_displacement, try_creeping
+from drystone.statics.methods.coupled import (
+    CouplingParams,
+    by_coupling,
+    continue_displacement,
+    try_creeping,
+)
+from drystone.statics.methods.program import Formulation
 
 
 def statics_of(solids, friction):
@@ -48,3 +54,10 @@ def test_a_displacement_is_continued_only_to_a_cap_that_is_held(overhang, stands
     near = np.arange(4) >= 4 - near_count
     found = continue_displacement(statics, Loading(), start, near)
     assert (found is not None) == stands
+
+
+@pytest.mark.parametrize(("thickness", "verdict"), [(0.11, "stable"), (0.105, "unstable")])
+def test_the_short_creep_of_a_large_model_changes_no_verdict(thickness, verdict):
+    statics = statics_of([slab(), *arch(thickness, 36)], 1.0)
+    as_large = CouplingParams(large_bodies=1)
+    assert by_coupling(statics, Loading(), Formulation(), params=as_large).verdict == verdict

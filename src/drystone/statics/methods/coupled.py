@@ -7,7 +7,8 @@ means, with joints that are stiff springs and slip without dilating:
 
 1. Bodies that could fall away, and that nothing clamps, need prestress (`jamming`).
 2. Newton's method seeks a displacement whose forces balance the loads (`elastic`), and where stones
-   touch at points, so does a creep (`creep`). If they pass the recheck, the verdict is `stable`.
+   touch at points or are many, so does a creep (`creep`). If they pass the recheck, the verdict is
+   `stable`.
 3. Otherwise the equilibrium method runs, and any verdict of its own but `stable` is final.
 4. Otherwise a series of cone programs gives Newton's method a better start. If that fails too, the
    verdict is `needs-prestress`, which is a failed search and no proof.
@@ -36,6 +37,9 @@ logger = logging.getLogger(__name__)
 
 _NEAR_CREEP = CreepParams(first_viscosity=0.03, max_steps=80)
 _WHOLE_CREEP = CreepParams(first_viscosity=1e-3, max_steps=60)
+_SHORT_CREEP = CreepParams(
+    first_viscosity=1e-4, least_viscosity=0.0, easing=0.3, allowed_growth=10.0, max_steps=30
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class CouplingParams:
         The tolerance of those cone programs. It is loose, since they give only a start.
     near_creep, whole_creep
         How a displacement is continued: among the bodies near a change, and then among them all.
+    large_bodies, short_creep
+        From so many free bodies on, this creep is tried before Newton's method.
     """
 
     rounds: int = 25
@@ -65,6 +71,8 @@ class CouplingParams:
     solver_tolerance: float = 1e-6
     near_creep: CreepParams = _NEAR_CREEP
     whole_creep: CreepParams = _WHOLE_CREEP
+    large_bodies: int = 800
+    short_creep: CreepParams = _SHORT_CREEP
 
 
 COUPLING = CouplingParams()
@@ -92,7 +100,7 @@ def by_coupling(
 
     joints = ElasticJoints(statics)
     load = statics.load(loading)
-    q = _solve_by_newton(joints, load, start)
+    q = _solve_quickly(joints, load, start, params)
     if q is None and not statics.contacts.areas.all():
         q = solve_by_creep(joints, load)
     proven = None if q is None else _recheck_displacement(joints, loading, q)
@@ -130,7 +138,7 @@ def try_quick_coupling(
     Returns the verdict `stable` with its evidence, or None, which proves nothing.
     """
     joints = ElasticJoints(statics)
-    return _proven_by(joints, loading, _solve_by_newton(joints, statics.load(loading), start))
+    return _proven_by(joints, loading, _solve_quickly(joints, statics.load(loading), start))
 
 
 def try_creeping(statics: Statics, loading: Loading) -> Stability | None:
@@ -215,11 +223,22 @@ def _verdict_on_failed_search(equilibrium: Stability, last_motion: Array | None)
     return replace(equilibrium, verdict=Verdict.NEEDS_PRESTRESS, reason=reason, culprit=culprit)
 
 
-def _solve_by_newton(joints: ElasticJoints, load: Array, start: Array | None) -> Array | None:
-    """Solve for `q` from the displacement `start`, and failing that from bonded joints."""
-    if not len(joints.statics.contacts):
+def _solve_quickly(
+    joints: ElasticJoints, load: Array, start: Array | None, params: CouplingParams = COUPLING
+) -> Array | None:
+    """Solve for `q` from the displacement `start`, and failing that from bonded joints.
+
+    A large model first gets a short creep, which mostly needs a third of Newton's steps.
+    """
+    statics = joints.statics
+    if not len(statics.contacts):
         return None
-    q = None if start is None else joints.solve(load, joints.statics.motion(start))
+    first = None if start is None else statics.motion(start)
+    q = None
+    if len(statics.assembly.free) >= params.large_bodies:
+        q = solve_by_creep(joints, load, first, params.short_creep)
+    if q is None and first is not None:
+        q = joints.solve(load, first)
     return joints.solve(load) if q is None else q
 
 

@@ -2,6 +2,7 @@
 
 import math
 from typing import Literal, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -68,8 +69,20 @@ class _JointForces(NamedTuple):
     centre: Array  # (joints, 3)
 
 
+_JOINTS: WeakKeyDictionary[Stability, list[Joint]] = WeakKeyDictionary()
+
+
 def joints_of(stability: Stability) -> list[Joint]:
-    """Return every joint of a state, with the figures that its forces and mechanism give."""
+    """Return every joint of a state, with the figures that its forces and mechanism give.
+
+    They are worked out once for a state, since its notes, tables and drawings all ask for them.
+    """
+    if stability not in _JOINTS:
+        _JOINTS[stability] = _measure_joints(stability)
+    return list(_JOINTS[stability])
+
+
+def _measure_joints(stability: Stability) -> list[Joint]:
     contacts, names = stability.contacts, stability.assembly.names
     _, first_contacts = np.unique(contacts.joint, return_index=True)
     count = len(first_contacts)

@@ -79,7 +79,8 @@ REHEARSALS: dict[str, Callable[[], None]] = {
 
 def start_rehearsal(name: str) -> "subprocess.Popen[str]":
     """Start one in a process of its own, whose standard error is kept for the caller."""
-    command = [sys.executable, "-P", "-m", __name__, name]
+    program = f"from {__name__} import REHEARSALS; REHEARSALS[{name!r}]()"
+    command = [sys.executable, "-P", "-c", program]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
@@ -96,7 +97,3 @@ def spare_core_for(name: str, workers: int | None) -> Iterator[Callable[[], None
                 stack.callback(stack.enter_context(start_rehearsal(name)).kill)
 
         yield start
-
-
-if __name__ == "__main__":
-    REHEARSALS[sys.argv[1]]()

@@ -13,19 +13,19 @@ Everything is measured from the ground, so its shaking and its tilt are changes 
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from drystone._core.arrays import Array, Ints, norm
-from drystone._core.errors import InputError
-from drystone._core.wording import metres
 from drystone.dynamics import bodies as rigid_bodies
 from drystone.dynamics import impulses
 from drystone.dynamics.bodies import Table
 from drystone.dynamics.collisions.pairs import SearchMargins
 from drystone.dynamics.collisions.tracker import ContactTracker, PairFriction
 from drystone.dynamics.impulses import ROW, ContactLaw, Drive
+from drystone.dynamics.parting import DEFAULT_PARTING, Parting, PartingParams
 from drystone.dynamics.ties import MovingRestraints
 from drystone.geometry.scene import Scene
 from drystone.mechanics.assembly import GRAVITY, Assembly, Body
@@ -51,27 +51,15 @@ class MotionParams:
         The most in the first step, which has no earlier forces to start from.
     look_ahead
         Contacts are made for the gaps that would close in so many steps.
-    parting_depth, parted_depth
-        In overlap tolerances: surfaces that cross by more than the first are moved back to the
-        second.
-    parting_rounds, parting_sweeps
-        How often in a step that is tried, and the most sweeps each time.
-    deepest_start
-        The deepest overlap, as a share of a body's radius, that can be undone at the start.
-    growth
-        Bodies that overlap at the start are shrunk, and regrown by this share at a time.
+    parting
+        How surfaces that have crossed are moved apart.
     """
 
     tolerance: float = 2e-3
     max_sweeps: int = 60
     first_sweeps: int = 3000
     look_ahead: float = 1.5
-    parting_depth: float = 0.5
-    parted_depth: float = 0.2
-    parting_rounds: int = 4
-    parting_sweeps: int = 100
-    deepest_start: float = 0.15
-    growth: float = 2e-3
+    parting: PartingParams = DEFAULT_PARTING
 
 
 DEFAULT_MOTION = MotionParams()
@@ -180,13 +168,13 @@ class World:
         self._origin = scene.origin
         self._bodies = rigid_bodies.bodies_of(assembly, scene.origin)
         self._tracker = ContactTracker(assembly, scene, self._bodies, pair_friction, workers)
+        self._parting = Parting(assembly, self._bodies, self._tracker, params.parting)
         self._restraints = MovingRestraints(restraints, self._bodies, scene.origin)
         arms = loading.points - assembly.centroids[loading.bodies]
         self._loads = loading.bodies.copy(), arms, loading.forces.copy()
         self._rows: Table = np.zeros(0, ROW)
 
         self._last_step = 0.0
-        self._accepted_depth = 0.0  # of overlaps that were there at the start, and cannot be undone
         self._start_height = self._weighted_height()
         self._work = 0.0
         self._dissipated = 0.0
@@ -302,9 +290,9 @@ class World:
             self._solve_velocities(substep)
             rigid_bodies.move(self._bodies, substep)
             self._last_step = substep
-            coming = self._substep(remaining or self.step)
-            self._find_contacts(coming)
-            self.deepest = max(self.deepest, self._part(coming, self.params.parting_rounds))
+            find_contacts = partial(self._find_contacts, self._substep(remaining or self.step))
+            find_contacts()
+            self.deepest = max(self.deepest, self._parting.part(find_contacts))
         self.time += self.step
 
     def part_overlaps(self, newcomers: Ints | None = None) -> float:
@@ -319,48 +307,11 @@ class World:
         InputError
             If two bodies overlap by far more than a survey's error.
         """
-        params = self.params
-        step = self._substep(self.step)
-        self._refuse_deep_contacts()
-        scales = self._shrink_crossing_meshes(
-            self.assembly.free if newcomers is None else newcomers
-        )
-        while (scales < 1).any():
-            grown = np.minimum(1.0, scales + params.growth)
-            self._tracker.scale(grown / scales)
-            scales = grown
-            self._find_contacts(step)
-            self._part(step, params.parting_rounds)
-        self._accepted_depth = self._part(step, 10 * params.parting_rounds)
+        suspects = self.assembly.free if newcomers is None else newcomers
+        find_contacts = partial(self._find_contacts, self._substep(self.step))
+        depth = self._parting.part_at_start(find_contacts, suspects)
         self._start_height = self._weighted_height()
-        return self._accepted_depth
-
-    def _refuse_deep_contacts(self) -> None:
-        contacts = self._tracker.contacts
-        radii = self._bodies["radius"][contacts["b"]]
-        for contact in contacts[-contacts["gap"] > self.params.deepest_start * radii]:
-            raise self._overlap_error(contact["a"], contact["b"])
-
-    def _shrink_crossing_meshes(self, suspects: Ints) -> Array:
-        """Shrink the free bodies whose surfaces cross until none do, and return their scales."""
-        scales = np.ones(len(self.assembly.bodies))
-        while len(crossing := self._tracker.crossing_meshes(suspects)):
-            suspects = chosen = np.intersect1d(crossing, self.assembly.free)
-            shrunk = scales.copy()
-            shrunk[chosen] -= np.maximum(self.params.growth, (1 - scales[chosen]) / 2)
-            for a, b in crossing[(shrunk[crossing] < 1 - self.params.deepest_start).any(axis=1)]:
-                raise self._overlap_error(a, b)
-            self._tracker.scale(shrunk / scales)
-            scales = shrunk
-        return scales
-
-    def _overlap_error(self, a: int, b: int) -> InputError:
-        depth = self.params.deepest_start * self._bodies["radius"][b]
-        return self.assembly.solids[b].error(
-            f"it overlaps '{self.assembly.names[a]}' by more than {metres(depth)}, which is too "
-            "deep to be an error of survey",
-            "Move or trim one of them",
-        )
+        return depth
 
     def _substep(self, remaining: float) -> float:
         """Divide the time that remains of a step equally, into parts that are short enough."""
@@ -424,40 +375,6 @@ class World:
         self.reach = self.params.look_ahead * fall + 4 * tolerance.overlap
         ahead = self.params.look_ahead * step
         self._tracker.update(SearchMargins(tolerance.size, tolerance.overlap, self.reach, ahead))
-
-    def _part(self, step: float, rounds: int) -> float:
-        """Move apart surfaces that have crossed, and return the deepest overlap that is left."""
-        overlap = self.assembly.tolerance.overlap
-        allowed = max(self.params.parting_depth * overlap, self._accepted_depth + overlap / 10)
-        deepest = -self._tracker.contacts["gap"].min(initial=0.0)
-        for _ in range(rounds):
-            if deepest <= allowed:
-                break
-            self._move_apart(allowed, deepest)
-            self._find_contacts(step)
-            deepest = -self._tracker.contacts["gap"].min(initial=0.0)
-        return float(deepest)
-
-    def _move_apart(self, allowed: float, deepest: float) -> None:
-        """Solve for the least shift that opens the overlaps, as if for velocities in unit time."""
-        bodies, params = self._bodies, self.params
-        contacts = self._tracker.contacts
-        velocities, spins = bodies["velocity"].copy(), bodies["spin"].copy()
-        bodies["velocity"] = bodies["spin"] = 0.0
-
-        (count,) = self._set_rows([contacts], ContactLaw(1.0, 1.0, friction_share=0.0))
-        rows = self._rows[:count]
-        slack = (params.parting_depth - params.parted_depth) * self.assembly.tolerance.overlap
-        gaps = contacts["gap"][rows["contact"]]
-        wanted = slack - allowed - gaps
-        rows["least_speed"] = np.where(gaps < -allowed, wanted, np.minimum(wanted, 0.0))
-        rows["impulse"] = 0.0
-        impulses.solve(rows, bodies, Drive(), slack / 10, params.parting_sweeps)
-
-        # Bodies that are wedged could be sent a long way, by contacts that hold only nearby.
-        longest = max(10 * deepest, 2e-3 * self.assembly.tolerance.size)
-        rigid_bodies.move(bodies, min(1.0, longest / max(self.speeds.max(), 1e-300)))
-        bodies["velocity"], bodies["spin"] = velocities, spins
 
     def _weighted_height(self) -> float:
         return float(self._bodies["mass"] @ self._bodies["position"][:, 2])

@@ -17,7 +17,7 @@ from drystone.mechanics.assembly import Assembly
 
 
 @dataclass(frozen=True)
-class PartingParams:
+class OverlapParams:
     """When overlaps are undone, and how.
 
     Attributes
@@ -41,7 +41,7 @@ class PartingParams:
     growth: float = 2e-3
 
 
-DEFAULT_PARTING = PartingParams()
+DEFAULT_OVERLAP = OverlapParams()
 
 
 class Parting:
@@ -51,7 +51,7 @@ class Parting:
     """
 
     def __init__(
-        self, assembly: Assembly, bodies: Table, tracker: ContactTracker, params: PartingParams
+        self, assembly: Assembly, bodies: Table, tracker: ContactTracker, params: OverlapParams
     ) -> None:
         self._assembly = assembly
         self._bodies = bodies

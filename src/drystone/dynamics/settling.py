@@ -14,7 +14,7 @@ import numpy as np
 
 from drystone._core.arrays import Array
 from drystone._core.search import Interruption, OnProgress, Progress, ignore
-from drystone.dynamics.parting import PartingParams
+from drystone.dynamics.parting import OverlapParams
 from drystone.dynamics.world import MotionParams, World, fall_time
 from drystone.geometry.queries.proximity import overlaps
 from drystone.geometry.solid import Solid
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 Judge: TypeAlias = Callable[[Assembly], Stability]  # gives the verdict on bodies as they lie
 Prover: TypeAlias = Callable[[Assembly], Stability | None]  # gives `stable`, or else gives up
 
-_CLOSELY_PARTED = MotionParams(parting=PartingParams(parting_depth=0.15, parted_depth=0.05))
+_CLOSELY_PARTED = MotionParams(parting=OverlapParams(parting_depth=0.15, parted_depth=0.05))
 
 
 @dataclass(frozen=True, kw_only=True)

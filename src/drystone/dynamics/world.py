@@ -25,7 +25,7 @@ from drystone.dynamics.bodies import Table
 from drystone.dynamics.collisions.pairs import SearchMargins
 from drystone.dynamics.collisions.tracker import ContactTracker, PairFriction
 from drystone.dynamics.impulses import ROW, ContactLaw, Drive
-from drystone.dynamics.parting import DEFAULT_PARTING, Parting, PartingParams
+from drystone.dynamics.parting import DEFAULT_OVERLAP, Parting, OverlapParams
 from drystone.dynamics.ties import MovingRestraints
 from drystone.geometry.scene import Scene
 from drystone.mechanics.assembly import GRAVITY, Assembly, Body
@@ -59,7 +59,7 @@ class MotionParams:
     max_sweeps: int = 60
     first_sweeps: int = 3000
     look_ahead: float = 1.5
-    parting: PartingParams = DEFAULT_PARTING
+    parting: OverlapParams = DEFAULT_OVERLAP
 
 
 DEFAULT_MOTION = MotionParams()

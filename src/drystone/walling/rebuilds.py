@@ -17,7 +17,7 @@ from drystone._core.arrays import Bools, Ints, norm, unit
 from drystone._core.errors import InputError
 from drystone._core.search import Progress, Search
 from drystone.dynamics.laying import LayingWorld
-from drystone.dynamics.parting import PartingParams
+from drystone.dynamics.parting import OverlapParams
 from drystone.dynamics.settling import SettlingParams, come_to_rest
 from drystone.dynamics.world import MotionParams, fall_time
 from drystone.geometry.solid import rigid_matrix
@@ -31,7 +31,7 @@ from drystone.walling.state.wall import WallState
 
 logger = logging.getLogger(__name__)
 
-_IN_HAND = MotionParams(parting=PartingParams(deepest_start=0.3, growth=1e-2))
+_IN_HAND = MotionParams(parting=OverlapParams(deepest_start=0.3, growth=1e-2))
 _NEARLY_STILL = SettlingParams(rest_speed=3e-2, rest_steps=3, max_steps=60)
 _STILL = SettlingParams(rest_speed=3e-3, rest_steps=3, max_steps=300)
 

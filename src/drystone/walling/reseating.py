@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from drystone._core.arrays import Array, norm, unit
-from drystone.dynamics.parting import PartingParams
+from drystone.dynamics.parting import OverlapParams
 from drystone.dynamics.settling import SettlingParams, come_to_rest, damped_world
 from drystone.dynamics.world import MotionParams
 from drystone.geometry.queries.proximity import overlaps
@@ -26,7 +26,7 @@ MAX_OVERLAP = 2  # placement errors by which a stone may be set down inside anot
 
 # Stones settle together at less friction again, so that one let fall afterwards need not slip.
 _SETTLING = SettlingParams(friction_shares=(0.8,), rest_speed=3e-3, rest_steps=5, max_steps=500)
-_PARTING = MotionParams(parting=PartingParams(deepest_start=0.3))
+_PARTING = MotionParams(parting=OverlapParams(deepest_start=0.3))
 
 
 @dataclass(frozen=True)

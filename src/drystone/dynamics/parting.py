@@ -45,25 +45,37 @@ DEFAULT_OVERLAP = OverlapParams()
 
 
 class Parting:
-    """Keeps the bodies of a `World` out of each other.
+    """One moving apart of the bodies of a `World`.
 
-    Its methods take a function, `find_contacts`, that brings the tracker up to date.
+    Parameters
+    ----------
+    find_contacts
+        Brings the tracker up to date.
+    accepted_depth
+        Of overlaps that were there at the start, and could not be undone.
     """
 
     def __init__(
-        self, assembly: Assembly, bodies: Table, tracker: ContactTracker, params: OverlapParams
+        self,
+        assembly: Assembly,
+        bodies: Table,
+        tracker: ContactTracker,
+        find_contacts: Callable[[], None],
+        accepted_depth: float,
+        params: OverlapParams,
     ) -> None:
         self._assembly = assembly
         self._bodies = bodies
         self._tracker = tracker
+        self._find_contacts = find_contacts
+        self._accepted_depth = accepted_depth
         self._params = params
-        self._accepted_depth = 0.0  # of overlaps that were there at the start, and cannot be undone
 
-    def part(self, find_contacts: Callable[[], None]) -> float:
+    def part(self) -> float:
         """Undo what crossed in the last step, and return the deepest overlap that is left."""
-        return self._part(find_contacts, self._params.parting_rounds)
+        return self._part(self._params.parting_rounds)
 
-    def part_at_start(self, find_contacts: Callable[[], None], suspects: Ints) -> float:
+    def part_at_start(self, suspects: Ints) -> float:
         """Shrink the suspects that cross, regrow them, and return the depth that is left."""
         self._refuse_deep_contacts()
         scales = self._shrink_crossing_meshes(suspects)
@@ -71,10 +83,9 @@ class Parting:
             grown = np.minimum(1.0, scales + self._params.growth)
             self._tracker.scale(grown / scales)
             scales = grown
-            find_contacts()
-            self.part(find_contacts)
-        self._accepted_depth = self._part(find_contacts, 10 * self._params.parting_rounds)
-        return self._accepted_depth
+            self._find_contacts()
+            self.part()
+        return self._part(10 * self._params.parting_rounds)
 
     def _refuse_deep_contacts(self) -> None:
         contacts = self._tracker.contacts
@@ -103,7 +114,7 @@ class Parting:
             "Move or trim one of them",
         )
 
-    def _part(self, find_contacts: Callable[[], None], rounds: int) -> float:
+    def _part(self, rounds: int) -> float:
         """Move apart surfaces that have crossed, and return the deepest overlap that is left."""
         overlap = self._assembly.tolerance.overlap
         allowed = max(self._params.parting_depth * overlap, self._accepted_depth + overlap / 10)
@@ -112,7 +123,7 @@ class Parting:
             if deepest <= allowed:
                 break
             self._move_apart(allowed, deepest)
-            find_contacts()
+            self._find_contacts()
             deepest = -self._tracker.contacts["gap"].min(initial=0.0)
         return float(deepest)
 

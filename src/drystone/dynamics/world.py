@@ -25,7 +25,7 @@ from drystone.dynamics.bodies import Table
 from drystone.dynamics.collisions.pairs import SearchMargins
 from drystone.dynamics.collisions.tracker import ContactTracker, PairFriction
 from drystone.dynamics.impulses import ROW, ContactLaw, Drive
-from drystone.dynamics.parting import DEFAULT_OVERLAP, Parting, OverlapParams
+from drystone.dynamics.parting import DEFAULT_OVERLAP, OverlapParams, Parting
 from drystone.dynamics.ties import MovingRestraints
 from drystone.geometry.scene import Scene
 from drystone.mechanics.assembly import GRAVITY, Assembly, Body
@@ -168,13 +168,13 @@ class World:
         self._origin = scene.origin
         self._bodies = rigid_bodies.bodies_of(assembly, scene.origin)
         self._tracker = ContactTracker(assembly, scene, self._bodies, pair_friction, workers)
-        self._parting = Parting(assembly, self._bodies, self._tracker, params.parting)
         self._restraints = MovingRestraints(restraints, self._bodies, scene.origin)
         arms = loading.points - assembly.centroids[loading.bodies]
         self._loads = loading.bodies.copy(), arms, loading.forces.copy()
         self._rows: Table = np.zeros(0, ROW)
 
         self._last_step = 0.0
+        self._accepted_depth = 0.0  # of overlaps that were there at the start, and cannot be undone
         self._start_height = self._weighted_height()
         self._work = 0.0
         self._dissipated = 0.0
@@ -290,9 +290,9 @@ class World:
             self._solve_velocities(substep)
             rigid_bodies.move(self._bodies, substep)
             self._last_step = substep
-            find_contacts = partial(self._find_contacts, self._substep(remaining or self.step))
-            find_contacts()
-            self.deepest = max(self.deepest, self._parting.part(find_contacts))
+            coming = self._substep(remaining or self.step)
+            self._find_contacts(coming)
+            self.deepest = max(self.deepest, self._parting(coming).part())
         self.time += self.step
 
     def part_overlaps(self, newcomers: Ints | None = None) -> float:
@@ -308,10 +308,20 @@ class World:
             If two bodies overlap by far more than a survey's error.
         """
         suspects = self.assembly.free if newcomers is None else newcomers
-        find_contacts = partial(self._find_contacts, self._substep(self.step))
-        depth = self._parting.part_at_start(find_contacts, suspects)
+        self._accepted_depth = self._parting(self._substep(self.step)).part_at_start(suspects)
         self._start_height = self._weighted_height()
-        return depth
+        return self._accepted_depth
+
+    def _parting(self, step: float) -> Parting:
+        find_contacts = partial(self._find_contacts, step)
+        return Parting(
+            self.assembly,
+            self._bodies,
+            self._tracker,
+            find_contacts,
+            self._accepted_depth,
+            self.params.parting,
+        )
 
     def _substep(self, remaining: float) -> float:
         """Divide the time that remains of a step equally, into parts that are short enough."""

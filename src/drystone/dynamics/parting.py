@@ -44,10 +44,11 @@ class OverlapParams:
 DEFAULT_OVERLAP = OverlapParams()
 
 
+@dataclass(frozen=True, eq=False)
 class Parting:
     """One moving apart of the bodies of a `World`.
 
-    Parameters
+    Attributes
     ----------
     find_contacts
         Brings the tracker up to date.
@@ -55,89 +56,80 @@ class Parting:
         Of overlaps that were there at the start, and could not be undone.
     """
 
-    def __init__(
-        self,
-        assembly: Assembly,
-        bodies: Table,
-        tracker: ContactTracker,
-        find_contacts: Callable[[], None],
-        accepted_depth: float,
-        params: OverlapParams,
-    ) -> None:
-        self._assembly = assembly
-        self._bodies = bodies
-        self._tracker = tracker
-        self._find_contacts = find_contacts
-        self._accepted_depth = accepted_depth
-        self._params = params
+    assembly: Assembly
+    bodies: Table
+    tracker: ContactTracker
+    find_contacts: Callable[[], None]
+    accepted_depth: float
+    params: OverlapParams
 
     def part(self) -> float:
         """Undo what crossed in the last step, and return the deepest overlap that is left."""
-        return self._part(self._params.parting_rounds)
+        return self._part(self.params.parting_rounds)
 
     def part_at_start(self, suspects: Ints) -> float:
         """Shrink the suspects that cross, regrow them, and return the depth that is left."""
         self._refuse_deep_contacts()
         scales = self._shrink_crossing_meshes(suspects)
         while (scales < 1).any():
-            grown = np.minimum(1.0, scales + self._params.growth)
-            self._tracker.scale(grown / scales)
+            grown = np.minimum(1.0, scales + self.params.growth)
+            self.tracker.scale(grown / scales)
             scales = grown
-            self._find_contacts()
+            self.find_contacts()
             self.part()
-        return self._part(10 * self._params.parting_rounds)
+        return self._part(10 * self.params.parting_rounds)
 
     def _refuse_deep_contacts(self) -> None:
-        contacts = self._tracker.contacts
-        radii = self._bodies["radius"][contacts["b"]]
-        for contact in contacts[-contacts["gap"] > self._params.deepest_start * radii]:
+        contacts = self.tracker.contacts
+        radii = self.bodies["radius"][contacts["b"]]
+        for contact in contacts[-contacts["gap"] > self.params.deepest_start * radii]:
             raise self._overlap_error(contact["a"], contact["b"])
 
     def _shrink_crossing_meshes(self, suspects: Ints) -> Array:
         """Shrink the free bodies whose surfaces cross until none do, and return their scales."""
-        scales = np.ones(len(self._assembly.bodies))
-        while len(crossing := self._tracker.crossing_meshes(suspects)):
-            suspects = chosen = np.intersect1d(crossing, self._assembly.free)
+        scales = np.ones(len(self.assembly.bodies))
+        while len(crossing := self.tracker.crossing_meshes(suspects)):
+            suspects = chosen = np.intersect1d(crossing, self.assembly.free)
             shrunk = scales.copy()
-            shrunk[chosen] -= np.maximum(self._params.growth, (1 - scales[chosen]) / 2)
-            for a, b in crossing[(shrunk[crossing] < 1 - self._params.deepest_start).any(axis=1)]:
+            shrunk[chosen] -= np.maximum(self.params.growth, (1 - scales[chosen]) / 2)
+            for a, b in crossing[(shrunk[crossing] < 1 - self.params.deepest_start).any(axis=1)]:
                 raise self._overlap_error(a, b)
-            self._tracker.scale(shrunk / scales)
+            self.tracker.scale(shrunk / scales)
             scales = shrunk
         return scales
 
     def _overlap_error(self, a: int, b: int) -> InputError:
-        depth = self._params.deepest_start * self._bodies["radius"][b]
-        return self._assembly.solids[b].error(
-            f"it overlaps '{self._assembly.names[a]}' by more than {metres(depth)}, which is too "
+        depth = self.params.deepest_start * self.bodies["radius"][b]
+        return self.assembly.solids[b].error(
+            f"it overlaps '{self.assembly.names[a]}' by more than {metres(depth)}, which is too "
             "deep to be an error of survey",
             "Move or trim one of them",
         )
 
     def _part(self, rounds: int) -> float:
         """Move apart surfaces that have crossed, and return the deepest overlap that is left."""
-        overlap = self._assembly.tolerance.overlap
-        allowed = max(self._params.parting_depth * overlap, self._accepted_depth + overlap / 10)
-        deepest = -self._tracker.contacts["gap"].min(initial=0.0)
+        overlap = self.assembly.tolerance.overlap
+        allowed = max(self.params.parting_depth * overlap, self.accepted_depth + overlap / 10)
+        deepest = -self.tracker.contacts["gap"].min(initial=0.0)
         for _ in range(rounds):
             if deepest <= allowed:
                 break
             self._move_apart(allowed, deepest)
-            self._find_contacts()
-            deepest = -self._tracker.contacts["gap"].min(initial=0.0)
+            self.find_contacts()
+            deepest = -self.tracker.contacts["gap"].min(initial=0.0)
         return float(deepest)
 
     def _move_apart(self, allowed: float, deepest: float) -> None:
         """Solve for the least shift that opens the overlaps, as if for velocities in unit time."""
-        bodies, params = self._bodies, self._params
-        contacts = self._tracker.contacts
+        bodies, params = self.bodies, self.params
+        contacts = self.tracker.contacts
         velocities, spins = bodies["velocity"].copy(), bodies["spin"].copy()
         bodies["velocity"] = bodies["spin"] = 0.0
 
         rows = np.zeros(len(contacts), ROW)
         law = ContactLaw(1.0, 1.0, friction_share=0.0)
         rows = rows[: impulses.set_rows(contacts, bodies, law, rows)]
-        slack = (params.parting_depth - params.parted_depth) * self._assembly.tolerance.overlap
+        slack = (params.parting_depth - params.parted_depth) * self.assembly.tolerance.overlap
         gaps = contacts["gap"][rows["contact"]]
         wanted = slack - allowed - gaps
         rows["least_speed"] = np.where(gaps < -allowed, wanted, np.minimum(wanted, 0.0))
@@ -145,7 +137,7 @@ class Parting:
         impulses.solve(rows, bodies, Drive(), slack / 10, params.parting_sweeps)
 
         # Bodies that are wedged could be sent a long way, by contacts that hold only nearby.
-        longest = max(10 * deepest, 2e-3 * self._assembly.tolerance.size)
+        longest = max(10 * deepest, 2e-3 * self.assembly.tolerance.size)
         shifts = norm(bodies["velocity"]) + bodies["radius"] * norm(bodies["spin"])
         rigid_bodies.move(bodies, min(1.0, longest / max(shifts[:-1].max(), 1e-300)))
         bodies["velocity"], bodies["spin"] = velocities, spins

@@ -47,7 +47,8 @@ def assess_wall(
     stability = judge_wall(wall)
     margins = [_tilt_margin(stability.statics, proof.reserve.azimuths)]
     if problem.back:
-        limit = associative_limit(stability.statics, Loading(), _earth_on(wall))
+        earth = replace(stability.loading, acceleration=np.zeros(3))
+        limit = associative_limit(stability.statics, Loading(), earth)
         margins.append(Margin.of("load factor", "associative", limit))
     logger.info("The finished wall's verdict: %s", stability.verdict)
 

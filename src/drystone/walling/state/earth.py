@@ -87,8 +87,8 @@ class RetainedEarth(NamedTuple):
 
         def loading(among: Bools) -> Loading:
             earth = back.loading(np.where(is_pressed & among[owners], owners, -1), crests)
-            earth = replace(earth, forces=problem.params.earth_margin * earth.forces)
-            return Loading() + earth + _courses_to_come(problem, proof, topmost * among[topmost])
+            to_come = _courses_to_come(problem, proof, topmost * among[topmost])
+            return Loading() + problem.params.earth_margin * earth + to_come
 
         forces = pad_forces(self.forces, len(proof.contacts))
         eased = replace(proof, reserve=replace(proof.reserve, friction=_friction(problem, proof)))
